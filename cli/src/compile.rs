@@ -88,7 +88,7 @@ pub struct Arguments {
     #[arg(long = "static", aliases = ["pedantic", "pipe"], hide = true)]
     _without_effect: bool,
 
-    /// Write each function's SSA form to stderr after this pass
+    /// Write each function's SSA form or machine code to stderr after this pass
     #[arg(long, value_name = "PASS")]
     dump_after: Vec<String>,
 

@@ -2,9 +2,15 @@
 use cyclade_compiler::{Options, ir::Type, passes::Level, target::Target, targets};
 use std::path::Path;
 
+fn refuse(errors: cyclade_assembler::Diagnostics) {
+    eprint!("{errors}");
+    std::process::exit(2)
+}
+
 fn main() {
     let mut arguments = std::env::args().skip(1);
-    let is_finite = std::env::args().any(|argument| argument == "-ffinite-math-only");
+    let is_finite = std::env::args()
+        .any(|argument| argument == "-ffinite-math-only" || argument == "-ffast-math");
     let (target, own): (Box<dyn Target>, _) = match &*arguments.next().unwrap() {
         "21164" => (Box::new(targets::Alpha::new(false, is_finite)), "alpha"),
         "21164a" => (Box::new(targets::Alpha::new(true, is_finite)), "alpha"),
@@ -23,25 +29,15 @@ fn main() {
         vec![runtime.join("targets").join(own).join("include"), runtime.join("include")];
     while let Some(argument) = arguments.next() {
         match (&argument[..2], &argument[2..]) {
-            ("-O", "0") => options.level = Level::None,
-            ("-O", "1") => options.level = Level::Some,
-            ("-O", "s") => options.level = Level::Size,
-            ("-O", "2") => options.level = Level::Speed,
-            ("-O", _) => options.level = Level::Most,
+            ("-O", name) => options.set_level(name).unwrap_or_else(refuse),
             ("-E", _) => only = true,
             ("-g", _) => options.debug_lines = true,
             ("-o", _) => directory = arguments.next(),
             ("-D", name) => options.reading.macros.push(name.into()),
             ("-I", name) => options.reading.include_directories.push(name.into()),
-            ("-d", name) => options.dump_after.push(name[4..].into()),
-            ("-f", "finite-math-only") | ("-w", _) => {}
-            ("-f", "wrapv" | "no-strict-overflow") => options.reading.wraps = true,
-            ("-f", "signed-char") => options.reading.is_char_signed = Some(true),
-            ("-f", "gnu89-inline") => options.reading.has_gnu89_inline = true,
-            ("-f", "no-strict-aliasing") => options.reading.has_strict_aliasing = false,
-            ("-f", name) => options
-                .switches
-                .push((name.trim_start_matches("no-").into(), !name.starts_with("no-"))),
+            ("-d", name) => options.add_dump(&name[4..]).unwrap_or_else(refuse),
+            ("-w", _) => {}
+            ("-f", name) => options.set_feature(name).unwrap_or_else(refuse),
             _ => {
                 let bytes = std::fs::read(&argument).unwrap();
                 let source = cyclade_assembler::Source::decode(&argument, &bytes);

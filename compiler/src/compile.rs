@@ -1,32 +1,12 @@
 //! Takes one unit from C to assembly.
 
-use crate::front::{self, Reading};
 use crate::ir::{self, Function, Inlining, Line, Linkage, Listing, Module};
-use crate::limits;
-use crate::machine::{self, Frame, Printer, TooFewRegisters};
-use crate::passes::{self, Context, Level, PASSES, Pass, Stage};
+use crate::machine::{self, Code, Printer};
+use crate::passes::{self, Context, MACHINE_PASSES, MachineContext, PASSES, Pass, Stage, Work};
 use crate::target::Target;
+use crate::{Options, Settings, front, limits};
 use cyclade_assembler::{Diagnostic, Diagnostics, Source};
 use std::fmt::Write;
-
-/// How to compile.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// How to read the source.
-    pub reading: Reading,
-    /// Which passes run, unless they are switched.
-    pub level: Level,
-    /// Passes that are turned on or off by name. The last word on each counts.
-    pub switches: Vec<(String, bool)>,
-    /// Functions that are inlined only if they must be.
-    pub kept_apart: Vec<String>,
-    /// Whether to write a line table.
-    pub debug_lines: bool,
-    /// The passes after which to write the SSA form.
-    pub dump_after: Vec<String>,
-    /// Whether to verify the SSA form after each pass, as debug builds always do.
-    pub verifies: bool,
-}
 
 /// The result of compiling or preprocessing a unit.
 #[derive(Clone, Debug, Default)]
@@ -37,14 +17,6 @@ pub struct Output {
     pub warnings: Diagnostics,
     /// What [`Options::dump_after`] asked for.
     pub dumps: String,
-}
-
-impl Options {
-    /// Whether a pass runs.
-    pub fn runs(&self, pass: &Pass) -> bool {
-        let switch = self.switches.iter().rfind(|(name, _)| name == pass.name);
-        pass.level.is_none_or(|level| switch.map_or(self.level >= level, |&(_, is_on)| is_on))
-    }
 }
 
 /// Runs `work` on a stack that is deep enough for the [limit on nesting](limits::NESTING).
@@ -85,7 +57,8 @@ pub fn compile(
 ) -> Result<Output, Diagnostics> {
     with_deep_stack(|| {
         let (module, warnings) = front::translate(source, target, &options.reading)?;
-        let mut unit = Unit { module, target, options, dumps: String::new() };
+        let settings = &Settings::new(options, target.family());
+        let mut unit = Unit { module, target, options, settings, dumps: String::new() };
         unit.optimise();
         Ok(Output { text: unit.generate()?, warnings, dumps: unit.dumps })
     })
@@ -96,6 +69,7 @@ struct Unit<'a> {
     module: Module,
     target: &'a dyn Target,
     options: &'a Options,
+    settings: &'a Settings,
     dumps: String,
 }
 
@@ -121,19 +95,18 @@ impl Unit<'_> {
         passes::drop_unused(&mut self.module);
     }
 
+    fn runs(&self, pass: &Pass) -> bool {
+        pass.families.contains(self.target.family()) && self.options.runs(pass)
+    }
+
     fn run(&mut self, stage: Stage, function: &mut Function, callees: &passes::Callees) {
-        for (_, pass) in
-            PASSES.iter().filter(|(own, pass)| *own == stage && self.options.runs(pass))
-        {
-            (pass.run)(
-                function,
-                &mut Context {
-                    module: &mut self.module,
-                    target: self.target,
-                    level: self.options.level,
-                    callees,
-                },
-            );
+        let Self { target, settings, .. } = *self;
+        for (own, pass) in PASSES {
+            let (Work::Ssa(run), true) = (pass.work, *own == stage && self.runs(pass)) else {
+                continue;
+            };
+            let (module, level) = (&mut self.module, settings.level);
+            run(function, &mut Context { module, target, level, settings, callees });
             let listing = Listing { module: &self.module, function };
             if self.options.dump_after.iter().any(|name| name == pass.name) {
                 _ = writeln!(self.dumps, "; after {}\n{listing}", pass.name);
@@ -154,34 +127,30 @@ impl Unit<'_> {
                 continue;
             }
             self.run(Stage::Legalising, &mut function, &passes::Callees::default());
-            let mut code = machine::select(&function, &mut self.module, target);
-            if self.options.level > Level::None {
-                target.improve(&mut code);
-            }
-            machine::allocate(&mut code, target).map_err(|TooFewRegisters(line)| {
-                self.refuse(line, "the instruction needs more registers than there are")
-            })?;
-            let frame = Frame::lay_out(&mut code, target.registers(), target.frame_rules());
-            if let Some(store) = target.local_store().filter(|&store| frame.size > store) {
-                let excess = frame.size - store;
-                let why = format!(
-                    "the function's variables are {excess} bytes more than the local store"
-                );
-                return Err(self.refuse(code.line, &why));
-            } else if frame.size > limits::FRAME_BYTES {
-                return Err(self.refuse(
-                    code.line,
-                    &format!(
-                        "the function's variables pass the limit of {} MiB",
-                        limits::FRAME_BYTES >> 20
-                    ),
-                ));
-            }
-            machine::order_blocks(&mut code, target);
-            target.finish(&mut code, &frame, &mut self.module, self.options.level > Level::None);
+            let mut code = machine::select(&function, &mut self.module, target, self.settings);
+            self.finish(&mut code)?;
             printer.function(&self.module, &code);
         }
         Ok(printer.finish(&self.module))
+    }
+
+    /// Runs the passes over machine code.
+    fn finish(&mut self, code: &mut Code) -> Result<(), Diagnostics> {
+        let (target, settings, mut frame) = (self.target, self.settings, None);
+        for pass in MACHINE_PASSES {
+            let (Work::Machine(run), true) = (pass.work, self.runs(pass)) else { continue };
+            let module = &mut self.module;
+            let mut context = MachineContext { module, target, settings, frame, refusal: None };
+            run(code, &mut context);
+            frame = context.frame;
+            if let Some((line, why)) = context.refusal {
+                return Err(self.refuse(line, &why));
+            } else if self.options.dump_after.iter().any(|name| name == pass.name) {
+                let listing = machine::Listing { module: &self.module, target, code };
+                _ = writeln!(self.dumps, "; after {}\n{listing}", pass.name);
+            }
+        }
+        Ok(())
     }
 
     fn refuse(&self, Line { file, number }: Line, why: &str) -> Diagnostics {

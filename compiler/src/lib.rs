@@ -11,10 +11,12 @@ mod front;
 pub mod ir;
 pub mod limits;
 pub mod machine;
+mod options;
 pub mod passes;
 pub mod target;
 pub mod targets;
 
 pub use arena::{Id, Table};
-pub use compile::{Options, Output, compile, preprocess};
+pub use compile::{Output, compile, preprocess};
 pub use front::Reading;
+pub use options::{Options, Settings};

@@ -3,8 +3,8 @@
 use super::{
     Address, Class, Code, Frame, FrameRules, Instruction, Operand, Register, RegisterSet, Selector,
 };
-use crate::Table;
 use crate::ir::{BlockId, Function, Module, SymbolId, Type, Value};
+use crate::{Settings, Table};
 
 /// A target's registers.
 #[derive(Clone, Debug)]
@@ -77,9 +77,6 @@ pub trait InstructionSet: Sync {
         unreachable!("the target has no constraint for aggregates")
     }
 
-    /// Optimises a function whose registers are still virtual.
-    fn improve(&self, _code: &mut Code) {}
-
     /// Appends a copy of one physical register to another, or of a group of `width`.
     fn copy(&self, to: Register, from: Register, width: u8, out: &mut Vec<Instruction>);
 
@@ -103,9 +100,9 @@ pub trait InstructionSet: Sync {
     /// Gives a conditional branch the opposite condition, if that can be had.
     fn invert(&self, branch: &mut Instruction) -> bool;
 
-    /// Adds the prologue and the epilogues to a function whose blocks are in order, mends what is out
-    /// of range, and applies the target's own peepholes if it is to `optimise`.
-    fn finish(&self, code: &mut Code, frame: &Frame, module: &mut Module, optimise: bool);
+    /// Adds the prologue and the epilogues to a function whose blocks are in order, and mends what is
+    /// out of range.
+    fn finish(&self, code: &mut Code, frame: &Frame, module: &mut Module, settings: &Settings);
 
     /// Functions start at multiples of this.
     fn code_alignment(&self) -> u64;

@@ -9,6 +9,7 @@ mod code;
 mod frame;
 mod instruction;
 mod instruction_set;
+mod listing;
 mod order;
 mod print;
 mod registers;
@@ -22,6 +23,7 @@ pub use instruction::{
     Address, Base, Displacement, Effects, Instruction, Kind, Operand, Reference, Role, Step,
 };
 pub use instruction_set::{InstructionSet, RegisterFile};
+pub use listing::Listing;
 pub use order::order_blocks;
 pub use print::Printer;
 pub use registers::{Class, Register, RegisterSet};

@@ -1,11 +1,14 @@
-//! The one list of passes over the SSA form.
+//! The one list of passes: those over the SSA form, and then those over machine code.
 
 mod dead_code;
 mod flow;
 mod inline;
 mod lanes;
 mod legalise;
+mod machine;
 mod memory;
+mod numbers;
+mod pass;
 mod promote;
 mod replacements;
 mod scatter;
@@ -13,10 +16,16 @@ mod simplify;
 mod unused;
 
 pub(crate) use inline::Callees;
+pub(crate) use machine::{MACHINE_PASSES, MachineContext};
+pub use numbers::{NUMBERS, Number};
+pub(crate) use pass::Work;
+pub use pass::{ALWAYS, FROM_O1, FROM_O2, FROM_O3, FROM_OS, Need, ON_REQUEST, Pass};
 pub(crate) use unused::drop_unused;
 
-use crate::ir::{Function, Module};
+use crate::Settings;
+use crate::ir::Module;
 use crate::target::Target;
+use pass::pass;
 
 /// How hard to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,22 +44,13 @@ pub enum Level {
 }
 
 /// What a pass can see besides its function.
+#[allow(dead_code)]
 pub(crate) struct Context<'a> {
     pub module: &'a mut Module,
     pub target: &'a dyn Target,
     pub level: Level,
+    pub settings: &'a Settings,
     pub callees: &'a Callees,
-}
-
-/// A change to a function.
-pub struct Pass {
-    /// What `-f`, `-fno-` and `--dump-after` call it.
-    pub name: &'static str,
-    /// What it does.
-    pub description: &'static str,
-    /// The least level at which it runs. `None` if it cannot be turned off.
-    pub level: Option<Level>,
-    pub(crate) run: fn(&mut Function, &mut Context),
 }
 
 /// When a pass runs.
@@ -62,17 +62,10 @@ pub enum Stage {
     Legalising,
 }
 
-const fn pass(
-    name: &'static str,
-    level: Option<Level>,
-    run: fn(&mut Function, &mut Context),
-    description: &'static str,
-) -> Pass {
-    Pass { name, description, level, run }
+/// Every pass, in order. Some are there more than once.
+pub fn all() -> impl Iterator<Item = &'static Pass> {
+    PASSES.iter().map(|(_, pass)| pass).chain(MACHINE_PASSES)
 }
-
-const ALWAYS: Option<Level> = None;
-const FROM_O1: Option<Level> = Some(Level::Some);
 
 const PARSE: Pass = pass("parse", ALWAYS, |_, _| {}, "the function as the front end made it");
 const FLOW: Pass =
@@ -93,7 +86,8 @@ const SIMPLIFY: Pass =
     pass("simplify", FROM_O1, simplify::run, "folds constants, and reuses values and loads");
 const DEAD_CODE: Pass = pass("dead-code", ALWAYS, dead_code::run, "drops values that nothing uses");
 const INLINE: Pass =
-    pass("inline", FROM_O1, inline::run, "inlines small functions, and those that are called once");
+    pass("inline", FROM_O1, inline::run, "inlines small functions, and those that are called once")
+        .also(&["inline-functions", "inline-small-functions"]);
 const ALWAYS_INLINE: Pass =
     pass("always-inline", ALWAYS, inline::run_where_asked, "inlines the functions that must be");
 const FRAME: Pass = pass(
@@ -119,7 +113,7 @@ const EXPAND: Pass = pass(
 const SPLIT: Pass =
     pass("split", ALWAYS, legalise::split::run, "halves integers that are wider than a register");
 
-/// Every pass, in order. Some run more than once.
+/// The passes over the SSA form, in order. Some run more than once.
 pub static PASSES: &[(Stage, Pass)] = {
     use Stage::{Legalising, Optimising};
     &[

@@ -9,8 +9,26 @@ pub use data_model::{BitFields, DataModel};
 use crate::ir::{Builder, Constraint, Function, Instruction, Signature, Slot, Value};
 use crate::machine::{InstructionSet, Register};
 
+bitflags::bitflags! {
+    /// Some of the families of targets.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Families: u8 {
+        /// The Alpha.
+        const ALPHA = 1;
+        /// The 68020 and 68030.
+        const M68K = 2;
+        /// RV32 and RV64.
+        const RISCV = 4;
+        /// The SPU.
+        const SPU = 8;
+    }
+}
+
 /// A processor and its ABI, as C and the SSA form see them.
 pub trait Target: InstructionSet {
+    /// Its one family.
+    fn family(&self) -> Families;
+
     /// The sizes and layout of its types.
     fn data_model(&self) -> &DataModel;
 

@@ -1,9 +1,9 @@
 //! The targets. Each holds only its ABI, its instruction selection and its own peepholes.
 
-mod alpha;
-mod m68k;
-mod riscv;
-mod spu;
+pub(crate) mod alpha;
+pub(crate) mod m68k;
+pub(crate) mod riscv;
+pub(crate) mod spu;
 
 pub use alpha::Alpha;
 pub use m68k::M68k;

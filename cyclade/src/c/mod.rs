@@ -1,6 +1,5 @@
 //! Drives the bundled C compiler, and links what it makes with its library.
 
-mod features;
 pub(crate) mod platform;
 
 use crate::assembly::{each_file, is_binary, refusal};
@@ -47,12 +46,10 @@ pub struct Compiler {
 impl Compiler {
     /// A compiler with no line tables, whose sources may include the host's files.
     pub fn new(cpu: Cpu, wanted: &CompileOptions) -> Result<Self, Error> {
-        let level = features::level(wanted.optimization.as_deref().unwrap_or("2"))?;
-        let mut options = Options { level, ..Options::default() };
-        let mut request = platform::Request { machine: &wanted.machine, is_finite: false };
-        for feature in &wanted.features {
-            features::apply(feature, &mut options, &mut request)?;
-        }
+        let mut options = Options::default();
+        options.set_level(wanted.optimization.as_deref().unwrap_or("2"))?;
+        wanted.features.iter().try_for_each(|feature| options.set_feature(feature))?;
+        let request = platform::Request { machine: &wanted.machine, is_finite: options.is_finite };
         let platform = (cpu.family.c)(&cpu.parameters, &request)?;
         let library = Library::of(platform.library);
         options.reading.macros = wanted.definitions.clone();
@@ -65,10 +62,9 @@ impl Compiler {
         Ok(Self { build, options, uses_library: true, dumps, target, library })
     }
 
-    /// Asks for each function's SSA form after the pass called `name`.
+    /// Asks for each function as it is after the pass called `name`.
     pub fn dump_after(&mut self, name: &str) -> Result<(), Error> {
-        self.options.dump_after.push(features::pass(name)?.into());
-        Ok(())
+        Ok(self.options.add_dump(name)?)
     }
 
     /// Each source, taken as far as `stage`. A path of `-` is C on standard input.

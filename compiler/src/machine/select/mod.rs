@@ -8,10 +8,10 @@ mod calls;
 mod exits;
 
 use super::{Address, Area, Base, Block, Class, Code, Instruction, Kind, Operand, Register};
-use crate::Table;
 use crate::analysis::Flow;
 use crate::ir::{self, BlockId, Function, Module, Op, Part, SymbolId, Type, Value};
 use crate::target::Target;
+use crate::{Settings, Table};
 use rustc_hash::FxHashMap;
 
 /// A block, and the number of instructions with effects that have come before in it.
@@ -23,6 +23,8 @@ pub struct Selector<'a> {
     pub function: &'a Function,
     /// Its module.
     pub module: &'a mut Module,
+    /// Which switches are on.
+    pub settings: &'a Settings,
     /// The result so far.
     pub code: Code,
     target: &'a dyn Target,
@@ -41,7 +43,12 @@ pub struct Selector<'a> {
 
 /// Selects instructions for a function that has no switch, and no argument that is
 /// [copied](ir::Place::Copied) but those that it has itself stored in the outgoing area.
-pub fn select(function: &Function, module: &mut Module, target: &dyn Target) -> Code {
+pub fn select(
+    function: &Function,
+    module: &mut Module,
+    target: &dyn Target,
+    settings: &Settings,
+) -> Code {
     let order = Flow::of(function).order;
     let mut epochs = function.values.parallel(None);
     for &block in &order {
@@ -73,6 +80,7 @@ pub fn select(function: &Function, module: &mut Module, target: &dyn Target) -> 
     let mut selector = Selector {
         function,
         module,
+        settings,
         code,
         target,
         classes: target.classes(function),

@@ -114,7 +114,7 @@ impl InstructionSet for Alpha {
         position.map(|position| branch.kind = Kind::Plain(branches[position ^ 1])).is_some()
     }
 
-    fn finish(&self, code: &mut Code, frame: &Frame, _: &mut Module, _: bool) {
+    fn finish(&self, code: &mut Code, frame: &Frame, _: &mut Module, _: &crate::Settings) {
         finish::finish(code, frame);
     }
 

@@ -13,7 +13,7 @@ use crate::ir::{
     Value,
 };
 use crate::machine::{Register, RegisterFile};
-use crate::target::{BitFields, Convention, DataModel, Prototype, Shape, Target};
+use crate::target::{BitFields, Convention, DataModel, Families, Prototype, Shape, Target};
 use registers::{FLOATS, INTEGERS};
 
 static MODEL: DataModel = DataModel {
@@ -44,6 +44,10 @@ impl Alpha {
 }
 
 impl Target for Alpha {
+    fn family(&self) -> Families {
+        Families::ALPHA
+    }
+
     fn data_model(&self) -> &DataModel {
         &MODEL
     }

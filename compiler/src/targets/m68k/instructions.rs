@@ -98,10 +98,6 @@ impl InstructionSet for M68k {
         selector.emit(transfer(ty, register, address));
     }
 
-    fn improve(&self, code: &mut Code) {
-        peephole::store_directly(code);
-    }
-
     fn copy(&self, to: Register, from: Register, _: u8, out: &mut Vec<Instruction>) {
         let mnemonic = match (is_float(to), is_float(from)) {
             (false, false) => "move.l",
@@ -136,11 +132,8 @@ impl InstructionSet for M68k {
         opposite.map(|opposite| branch.kind = Kind::Plain(opposite)).is_some()
     }
 
-    fn finish(&self, code: &mut Code, frame: &Frame, _: &mut Module, optimise: bool) {
+    fn finish(&self, code: &mut Code, frame: &Frame, _: &mut Module, _: &crate::Settings) {
         finish::finish(code, frame);
-        if optimise {
-            peephole::shorten(code);
-        }
     }
 
     fn code_alignment(&self) -> u64 {

@@ -6,7 +6,7 @@ mod finish;
 mod inline;
 mod instructions;
 mod mnemonics;
-mod peephole;
+pub(crate) mod peephole;
 mod registers;
 mod select;
 
@@ -15,7 +15,7 @@ use crate::ir::{
     Value,
 };
 use crate::machine::{Register, RegisterFile};
-use crate::target::{BitFields, Convention, DataModel, Prototype, Shape, Target};
+use crate::target::{BitFields, Convention, DataModel, Families, Prototype, Shape, Target};
 
 /// A 68020 or 68030 that has a floating-point coprocessor.
 pub struct M68k {
@@ -50,6 +50,10 @@ impl Default for M68k {
 }
 
 impl Target for M68k {
+    fn family(&self) -> Families {
+        Families::M68K
+    }
+
     fn data_model(&self) -> &DataModel {
         &self.model
     }

@@ -149,7 +149,7 @@ impl InstructionSet for RiscV {
         position.map(|position| branch.kind = Kind::Plain(BRANCHES[position ^ 1].0)).is_some()
     }
 
-    fn finish(&self, code: &mut Code, frame: &Frame, _: &mut Module, _: bool) {
+    fn finish(&self, code: &mut Code, frame: &Frame, _: &mut Module, _: &crate::Settings) {
         finish::finish(self, code, frame);
     }
 

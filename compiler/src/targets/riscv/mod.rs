@@ -11,7 +11,7 @@ use crate::ir::{
     self, Binary, Builder, Constraint, Conversion, Function, Op, Signature, Slot, Type, Value,
 };
 use crate::machine::{Register, RegisterFile};
-use crate::target::{BitFields, Convention, DataModel, Prototype, Shape, Target};
+use crate::target::{BitFields, Convention, DataModel, Families, Prototype, Shape, Target};
 
 /// A RISC-V processor.
 pub struct RiscV {
@@ -46,6 +46,10 @@ impl RiscV {
 }
 
 impl Target for RiscV {
+    fn family(&self) -> Families {
+        Families::RISCV
+    }
+
     fn data_model(&self) -> &DataModel {
         &self.model
     }

@@ -1,12 +1,12 @@
 //! The instructions that the back end asks for by name, and the text of operands.
 
-use super::registers::{GENERAL, LINK, QUADWORD, STACK};
+use super::registers::{GENERAL, LINK, QUADWORD};
 use super::select::Selection;
 use super::{Spu, abi, finish};
 use crate::ir::{BlockId, Module, Op, Type, Value};
 use crate::machine::{
     Address, Base, Class, Code, Displacement, Effects, Frame, FrameRules, Instruction,
-    InstructionSet, Kind, Operand, Reference, Register, RegisterFile, Selector, reuse,
+    InstructionSet, Kind, Operand, Reference, Register, RegisterFile, Selector,
 };
 use std::fmt::Write;
 
@@ -70,10 +70,6 @@ impl InstructionSet for Spu {
         selector.emit(transfer(register, at));
     }
 
-    fn improve(&self, code: &mut Code) {
-        reuse(code, STACK);
-    }
-
     fn copy(&self, to: Register, from: Register, _: u8, out: &mut Vec<Instruction>) {
         out.push(copy(to, from));
     }
@@ -96,7 +92,7 @@ impl InstructionSet for Spu {
         true
     }
 
-    fn finish(&self, code: &mut Code, frame: &Frame, _: &mut Module, _: bool) {
+    fn finish(&self, code: &mut Code, frame: &Frame, _: &mut Module, _: &crate::Settings) {
         finish::finish(code, frame);
     }
 

@@ -12,7 +12,7 @@ use crate::ir::{
     Unary, Value,
 };
 use crate::machine::{Register, RegisterFile};
-use crate::target::{BitFields, Convention, DataModel, Prototype, Shape, Target};
+use crate::target::{BitFields, Convention, DataModel, Families, Prototype, Shape, Target};
 use registers::QUADWORD;
 
 const MODEL: DataModel = DataModel {
@@ -42,6 +42,10 @@ impl Spu {
 }
 
 impl Target for Spu {
+    fn family(&self) -> Families {
+        Families::SPU
+    }
+
     fn data_model(&self) -> &DataModel {
         &MODEL
     }

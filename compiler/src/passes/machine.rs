@@ -1,0 +1,71 @@
+//! The end of the list of passes: those over machine code.
+
+use super::pass::{Pass, machine_pass, switch};
+use super::{ALWAYS, FROM_O1};
+use crate::ir::{Line, Module};
+use crate::machine::{self, Code, Frame, TooFewRegisters};
+use crate::target::{Families, Target};
+use crate::targets::m68k;
+use crate::{Settings, limits};
+
+/// What a pass over machine code can see besides its function.
+pub(crate) struct MachineContext<'a> {
+    pub module: &'a mut Module,
+    pub target: &'a dyn Target,
+    pub settings: &'a Settings,
+    /// The function's frame, once that is laid out.
+    pub frame: Option<Frame>,
+    /// Why the function cannot be compiled. No pass runs after the one that says so.
+    pub refusal: Option<(Line, String)>,
+}
+
+/// The passes over machine code, in order.
+#[rustfmt::skip]
+pub(crate) static MACHINE_PASSES: &[Pass] = &[
+    switch("select", ALWAYS, "chooses the target's instructions"),
+
+    // Registers are virtual.
+    machine_pass("reuse", FROM_O1, reuse, "shares constants and masks, and moves them out of loops").only(Families::SPU),
+    machine_pass("store-directly", FROM_O1, |code, _| m68k::peephole::store_directly(code), "stores constants and loaded values with no register between").only(Families::M68K),
+    machine_pass("allocate", ALWAYS, allocate, "gives values their registers"),
+
+    // Registers are physical.
+    machine_pass("lay-out-frame", ALWAYS, lay_out_frame, "gives variables their places on the stack"),
+    machine_pass("order", ALWAYS, |code, context| machine::order_blocks(code, context.target), "puts blocks in order, and adds jumps"),
+    machine_pass("finish", ALWAYS, finish, "adds the prologue and the epilogues"),
+
+    // Every instruction is one of the target's, and in its place.
+    machine_pass("shorten", FROM_O1, |code, _| m68k::peephole::shorten(code), "uses shorter forms of instructions").only(Families::M68K),
+];
+
+fn reuse(code: &mut Code, context: &mut MachineContext) {
+    machine::reuse(code, context.target.registers().stack_pointer);
+}
+
+fn allocate(code: &mut Code, context: &mut MachineContext) {
+    if let Err(TooFewRegisters(line)) = machine::allocate(code, context.target) {
+        let why = "the instruction needs more registers than there are";
+        context.refusal = Some((line, why.into()));
+    }
+}
+
+fn lay_out_frame(code: &mut Code, context: &mut MachineContext) {
+    let target = context.target;
+    let size =
+        context.frame.insert(Frame::lay_out(code, target.registers(), target.frame_rules())).size;
+    let excess = match target.local_store() {
+        Some(store) if size > store => {
+            format!("are {} bytes more than the local store", size - store)
+        }
+        _ if size > limits::FRAME_BYTES => {
+            format!("pass the limit of {} MiB", limits::FRAME_BYTES >> 20)
+        }
+        _ => return,
+    };
+    context.refusal = Some((code.line, format!("the function's variables {excess}")));
+}
+
+fn finish(code: &mut Code, context: &mut MachineContext) {
+    let frame = context.frame.as_ref().expect("the frame is laid out");
+    context.target.finish(code, frame, context.module, context.settings);
+}
