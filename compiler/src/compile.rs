@@ -86,6 +86,10 @@ impl Unit<'_> {
             }
         }
         passes::drop_unused(&mut self.module);
+        let mut functions = std::mem::take(&mut self.module.functions);
+        let none = passes::Callees::default();
+        functions.iter_mut().for_each(|function| self.run(Stage::Preparing, function, &none));
+        self.module.functions = functions;
         let mut callees = passes::Callees::of(&mut self.module);
         while let Some(mut function) = callees.next_caller() {
             self.run(Stage::Optimising, &mut function, &callees);
@@ -126,7 +130,9 @@ impl Unit<'_> {
             if self.module.symbols[function.symbol].linkage == Linkage::Inline {
                 continue;
             }
-            self.run(Stage::Legalising, &mut function, &passes::Callees::default());
+            for stage in [Stage::Improving, Stage::Legalising] {
+                self.run(stage, &mut function, &passes::Callees::default());
+            }
             let mut code = machine::select(&function, &mut self.module, target, self.settings);
             self.finish(&mut code)?;
             printer.function(&self.module, &code);

@@ -92,6 +92,7 @@ impl Options {
             "wrapv" => reading.wraps = is_on,
             "strict-overflow" => reading.wraps = !is_on,
             "strict-aliasing" => reading.has_strict_aliasing = is_on,
+            "argument-noalias" | "argument-noalias-global" => reading.restricts_arguments = is_on,
             "gnu89-inline" => reading.has_gnu89_inline = is_on,
             "signed-char" => reading.is_char_signed = Some(is_on),
             "unsigned-char" => reading.is_char_signed = Some(!is_on),

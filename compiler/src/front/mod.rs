@@ -44,6 +44,8 @@ pub struct Reading {
     pub wraps: bool,
     /// Whether accesses of different types are taken not to overlap.
     pub has_strict_aliasing: bool,
+    /// Whether every pointer parameter is `restrict`, as Fortran's arguments are.
+    pub restricts_arguments: bool,
     /// Whether `inline` means what it did in GNU C89.
     pub has_gnu89_inline: bool,
 }
@@ -60,6 +62,7 @@ impl Default for Reading {
             is_char_signed: None,
             wraps: false,
             has_strict_aliasing: true,
+            restricts_arguments: false,
             has_gnu89_inline: false,
         }
     }

@@ -260,6 +260,14 @@ impl Function {
         if let Op::Integer(integer) = self.values[value].op { Some(integer) } else { None }
     }
 
+    /// The function that an instruction calls, if it is a call of a known one.
+    pub fn callee(&self, value: Value) -> Option<SymbolId> {
+        let instruction = &self.values[value];
+        let Op::Call(_) = instruction.op else { return None };
+        let Op::Address(symbol, 0) = self.values[instruction.operands[0]].op else { return None };
+        Some(symbol)
+    }
+
     /// Replaces each use of a value with what `replacement` gives for it.
     pub fn replace_uses(&mut self, mut replacement: impl FnMut(Value) -> Value) {
         for block in self.blocks.iter_mut() {

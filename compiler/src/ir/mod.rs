@@ -4,6 +4,7 @@
 //! belong to no block, and equal ones are the same [`Value`]. A pointer is an integer of the
 //! target's width. Aggregates live in memory.
 
+mod access;
 mod builder;
 mod call;
 mod fold;
@@ -14,6 +15,7 @@ mod print;
 mod types;
 mod verify;
 
+pub use access::{Access, AliasClass, Member, Promise};
 pub use builder::Builder;
 pub use call::{Assembly, AssemblyOperand, Constraint, Direction, Passed, Place, Signature};
 pub use fold::Constant;
@@ -21,8 +23,8 @@ pub use function::{
     Block, BlockId, Edge, Exit, ExitKind, Function, Inlining, Instruction, Line, Slot, SlotId,
     Value,
 };
-pub use module::{Datum, Linkage, Module, Part, Symbol, SymbolId};
-pub use op::{Access, AliasClass, Binary, Conversion, Op, Overflow, Relation, Unary};
+pub use module::{Datum, Facts, Linkage, Module, Part, Purity, Symbol, SymbolId};
+pub use op::{Binary, Conversion, Op, Overflow, Relation, Unary};
 pub use print::Listing;
 pub use types::{Lane, Type};
 pub use verify::verify;

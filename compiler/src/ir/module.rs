@@ -23,6 +23,31 @@ pub enum Linkage {
     Inline,
 }
 
+/// What a function does besides computing its results from its arguments, from least to most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Purity {
+    /// Nothing.
+    Constant,
+    /// It reads memory.
+    Reads,
+    /// Anything.
+    #[default]
+    Writes,
+}
+
+/// What has been found out about a symbol. The default is nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Facts {
+    /// Its object never changes.
+    pub is_read_only: bool,
+    /// Its address goes to no other module, to no memory and to no call.
+    pub is_confined: bool,
+    /// What its function does.
+    pub purity: Purity,
+    /// Its function returns a new object, as `malloc` does.
+    pub allocates: bool,
+}
+
 /// A name for the linker.
 #[derive(Clone, Debug)]
 pub struct Symbol {
@@ -44,6 +69,8 @@ pub struct Symbol {
     pub section: Option<String>,
     /// The symbol that it is another name for.
     pub alias_of: Option<SymbolId>,
+    /// What has been found out about it.
+    pub facts: Facts,
 }
 
 /// Some of the contents of a [`Datum`].
@@ -102,6 +129,7 @@ impl Module {
             size: None,
             section: None,
             alias_of: None,
+            facts: Facts::default(),
         });
         self.by_name.insert(name.to_owned(), id);
         id
@@ -118,6 +146,7 @@ impl Module {
     pub fn constant(&mut self, size: u64, alignment: u64, parts: Vec<(u64, Part)>) -> SymbolId {
         let symbol = self.fresh_symbol(".LC", false);
         self.symbols[symbol].alignment = alignment;
+        self.symbols[symbol].facts.is_read_only = true;
         self.data.push(Datum { symbol, size, is_constant: true, parts });
         symbol
     }

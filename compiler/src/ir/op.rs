@@ -1,6 +1,6 @@
 //! What instructions do.
 
-use super::{Assembly, Signature, SlotId, SymbolId};
+use super::{Access, Assembly, Signature, SlotId, SymbolId};
 use std::sync::Arc;
 
 /// An operator on one value, whose result has the same type.
@@ -166,43 +166,6 @@ pub enum Conversion {
     FloatToUnsigned,
     /// The same bits, as another type of the same size.
     Reinterpret,
-}
-
-/// Accesses of different classes never overlap, unless one is [`ANY`](Self::ANY).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct AliasClass(pub u32);
-
-impl AliasClass {
-    /// The class of characters and of a union's members.
-    pub const ANY: Self = Self(0);
-
-    /// Whether accesses of the two classes can overlap.
-    pub fn may_overlap(self, other: Self) -> bool {
-        self == other || self == Self::ANY || other == Self::ANY
-    }
-}
-
-/// What is known of a load or a store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Access {
-    /// The address is a multiple of this.
-    pub alignment: u32,
-    /// It must be made exactly as written.
-    pub is_volatile: bool,
-    /// What it can overlap.
-    pub class: AliasClass,
-}
-
-impl Access {
-    /// An ordinary access that may overlap any other.
-    pub const fn aligned(alignment: u64) -> Self {
-        Self { alignment: alignment as u32, is_volatile: false, class: AliasClass::ANY }
-    }
-
-    /// The same access, `offset` bytes further on.
-    pub fn at(self, offset: i64) -> Self {
-        Self { alignment: 1 << (offset | i64::from(self.alignment)).trailing_zeros(), ..self }
-    }
 }
 
 /// What an [`Instruction`](super::Instruction) does with its operands.

@@ -19,9 +19,24 @@ pub struct Block {
     pub alignment: u64,
     /// Whether it is seldom run.
     pub is_cold: bool,
+    /// How often it is [thought to run](crate::analysis::Frequencies) for one call of the function.
+    pub frequency: f32,
+    /// How likely it is to go to the first of two successors.
+    pub probability: f32,
 }
 
 impl Block {
+    /// How often it is thought to go to one of its successors.
+    pub fn frequency_to(&self, to: BlockId) -> f32 {
+        self.frequency
+            * match self.successors[..] {
+                [first, second] if first != second && first == to => self.probability,
+                [first, second] if first != second => 1.0 - self.probability,
+                [_, _] => 1.0,
+                ref all => 1.0 / all.len() as f32,
+            }
+    }
+
     /// Whether its last instruction is a conditional branch.
     pub fn branches(&self) -> bool {
         let names_block = |last: &Instruction| {
@@ -73,7 +88,9 @@ impl Code {
             return self.blocks[from].instructions.extend(instructions);
         }
         let is_cold = self.blocks[from].is_cold || self.blocks[to].is_cold;
+        let frequency = self.blocks[from].frequency_to(to);
         let between = self.blocks.push(Block {
+            frequency,
             instructions,
             successors: vec![to],
             is_cold,

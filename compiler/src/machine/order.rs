@@ -23,6 +23,7 @@ pub fn order_blocks(code: &mut Code, target: &dyn InstructionSet) {
             if target.invert(branch) {
                 branch.retarget(block.successors[0], otherwise);
                 block.successors.swap(0, 1);
+                block.probability = 1.0 - block.probability;
             }
         }
         let falls = block.branches()

@@ -1,71 +1,13 @@
-//! What is known about addresses.
+//! What is known about the addresses of slots.
 
 use crate::Table;
-use crate::analysis::Flow;
+use crate::analysis::{Flow, split_offset};
 use crate::ir::{Access, Binary, Function, Op, SlotId, Type, Value};
-
-/// An address as a value that is no such sum, plus a constant.
-pub fn split(function: &Function, mut address: Value) -> (Value, i64) {
-    let mut offset = 0i64;
-    while let (Op::Binary(Binary::Add, _), &[base, addend]) =
-        (&function.values[address].op, &function.values[address].operands[..])
-        && let Some(addend) = function.as_integer(addend)
-    {
-        (address, offset) = (base, offset.wrapping_add(addend));
-    }
-    (address, offset)
-}
 
 /// The slot that an address is a constant distance into, and that distance.
 pub fn in_slot(function: &Function, address: Value) -> Option<(SlotId, i64)> {
-    let (base, offset) = split(function, address);
+    let (base, offset) = split_offset(function, address);
     if let Op::Slot(slot) = function.values[base].op { Some((slot, offset)) } else { None }
-}
-
-/// Some bytes of memory.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Extent {
-    base: Base,
-    offset: i64,
-    size: u64,
-    access: Access,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Base {
-    Slot(SlotId),
-    Symbol(crate::ir::SymbolId),
-    Other(Value),
-}
-
-impl Extent {
-    pub fn new(function: &Function, address: Value, size: u64, access: Access) -> Self {
-        let (base, offset) = split(function, address);
-        let (base, offset) = match function.values[base].op {
-            Op::Slot(slot) => (Base::Slot(slot), offset),
-            Op::Address(symbol, start) => (Base::Symbol(symbol), offset.wrapping_add(start)),
-            _ => (Base::Other(base), offset),
-        };
-        Self { base, offset, size, access }
-    }
-
-    pub fn is_same(&self, other: &Self) -> bool {
-        (self.base, self.offset, self.size) == (other.base, other.offset, other.size)
-    }
-
-    pub fn may_overlap(&self, other: &Self, module: &crate::ir::Module) -> bool {
-        let distance = i128::from(other.offset) - i128::from(self.offset);
-        match (self.base, other.base) {
-            (a, b) if a == b => (1 - i128::from(other.size)..self.size.into()).contains(&distance),
-            (Base::Symbol(a), Base::Symbol(b)) => {
-                [a, b].iter().any(|&symbol| module.symbols[symbol].alias_of.is_some())
-            }
-            (Base::Other(_), _) | (_, Base::Other(_)) => {
-                self.access.class.may_overlap(other.access.class)
-            }
-            _ => false,
-        }
-    }
 }
 
 /// How a slot whose address goes nowhere else is used.

@@ -56,8 +56,12 @@ pub(crate) struct Context<'a> {
 /// When a pass runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
-    /// Before the function can be inlined.
+    /// On each function as the front end made it.
+    Preparing,
+    /// Before the function can be inlined, and after the functions that it calls.
     Optimising,
+    /// Once all inlining is done.
+    Improving,
     /// Just before its instructions are selected.
     Legalising,
 }
@@ -115,12 +119,13 @@ const SPLIT: Pass =
 
 /// The passes over the SSA form, in order. Some run more than once.
 pub static PASSES: &[(Stage, Pass)] = {
-    use Stage::{Legalising, Optimising};
+    use Stage::*;
     &[
-        (Optimising, PARSE),
+        (Preparing, PARSE),
+        (Preparing, FLOW),
+        (Preparing, PROMOTE),
         (Optimising, ALWAYS_INLINE),
         (Optimising, FLOW),
-        (Optimising, PROMOTE),
         (Optimising, INLINE),
         (Optimising, SIMPLIFY),
         (Optimising, FLOW),
@@ -131,6 +136,10 @@ pub static PASSES: &[(Stage, Pass)] = {
         (Optimising, SIMPLIFY),
         (Optimising, DEAD_CODE),
         (Optimising, FLOW),
+        // Loops.
+        (Improving, SIMPLIFY),
+        (Improving, DEAD_CODE),
+        (Improving, FLOW),
         (Legalising, FRAME),
         (Legalising, SWITCH),
         (Legalising, DIVIDE),

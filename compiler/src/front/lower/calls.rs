@@ -32,7 +32,12 @@ impl<'a> Lowering<'a, '_> {
             })
             .collect();
         (
-            Place { address: self.ir.offset(slot, -first), ty: ty.aligned(aligned(0)), bits: None },
+            Place {
+                address: self.ir.offset(slot, -first),
+                ty: ty.aligned(aligned(0)),
+                bits: None,
+                member: None,
+            },
             parts,
         )
     }
@@ -106,7 +111,7 @@ impl<'a> Lowering<'a, '_> {
                     .for_each(|(address, access)| self.ir.store(address, next(), access));
                 self.read(object)
             }
-            _ => self.read(Place { address: next(), ty, bits: None }),
+            _ => self.read(Place { address: next(), ty, bits: None, member: None }),
         }
     }
 
@@ -131,12 +136,14 @@ impl<'a> Lowering<'a, '_> {
             {
                 self.locals.insert(local, value);
                 continue;
-            } else if ty.is(Qualifiers::RESTRICT) {
+            } else if ty.is(Qualifiers::RESTRICT)
+                || self.around.restricts_arguments && ty.pointee().is_some()
+            {
                 self.ir.function.restricted.push(value);
             }
             let (value, address) = (self.convert(value, passed, ty), self.slot_of(local));
             self.put(
-                Place { address, ty, bits: None },
+                Place { address, ty, bits: None, member: None },
                 value,
                 if ty.value().is_some() { ty } else { passed },
             );
@@ -149,7 +156,11 @@ impl<'a> Lowering<'a, '_> {
         match (&self.convention.result, value, self.result_address()) {
             (_, value, Some(address)) => {
                 value.into_iter().for_each(|(value, ty)| {
-                    self.put(Place { address, ty: self.result, bits: None }, value, ty)
+                    self.put(
+                        Place { address, ty: self.result, bits: None, member: None },
+                        value,
+                        ty,
+                    )
                 });
                 values.resize(results.results.len(), address);
             }

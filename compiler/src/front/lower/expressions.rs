@@ -134,7 +134,7 @@ impl<'a> Lowering<'a, '_> {
                     .check
                     .types
                     .qualified(to.aligned(from.alignment()), Qualifiers::MAY_ALIAS);
-                self.read(Place { address: value, ty, bits: None })
+                self.read(Place { address: value, ty, bits: None, member: None })
             }
             _ => value,
         }
@@ -241,7 +241,12 @@ impl<'a> Lowering<'a, '_> {
                     Some(index) => this.ir.integer(word, index * size),
                     None => this.ir.with_constant(Binary::Multiply, index, size),
                 };
-                Place { address: this.ir.binary(Binary::Add, vector, offset), ty, bits: None }
+                Place {
+                    address: this.ir.binary(Binary::Add, vector, offset),
+                    ty,
+                    bits: None,
+                    member: None,
+                }
             };
             for (&(local, operand), &source) in operands.iter().zip(&sources) {
                 let place = operand.ty.is_vector().then(|| lane_of(this, source, operand.ty));

@@ -29,6 +29,7 @@ pub struct Surroundings<'a, 'p> {
     pub check: &'p Checker<'a, 'p>,
     pub callees: &'p FxHashMap<SymbolId, Callee>,
     pub has_strict_aliasing: bool,
+    pub restricts_arguments: bool,
 }
 
 struct Lowering<'a, 'p> {

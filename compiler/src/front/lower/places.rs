@@ -5,6 +5,8 @@ use crate::front::layout::BitField;
 use crate::front::tree::{Form, Initial, LocalId, Node};
 use crate::front::types::{Kind, Length, Qualifiers, Type};
 use crate::ir::{self, Access, AliasClass, Binary, Op, Value};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 /// An aggregate with more constants than this is copied from a static image.
 const STORED_CONSTANTS: usize = 8;
@@ -14,6 +16,28 @@ pub struct Place<'a> {
     pub address: Value,
     pub ty: Type<'a>,
     pub bits: Option<BitField>,
+    pub member: Option<ir::Member>,
+}
+
+/// The member of a structure that an object is, or is an element of.
+fn member_of(node: Node) -> Option<ir::Member> {
+    match node.form {
+        Form::Member(whole, offset, None) if node.ty.size() != Some(0) => {
+            let Kind::Record(record) = whole.ty.kind else { return None };
+            let record = FxBuildHasher.hash_one((record.tag, whole.ty.size())) as u16;
+            Some(ir::Member { record, offset: offset as u16 })
+        }
+        Form::Dereference(pointer) => {
+            let start = if let Form::Binary(Binary::Add, _, start, _) = pointer.form {
+                start
+            } else {
+                pointer
+            };
+            let Form::Address(array) = start.form else { return None };
+            member_of(array).filter(|_| matches!(array.ty.kind, Kind::Array(..)))
+        }
+        _ => None,
+    }
 }
 
 /// The part of a bit-field that one access reaches.
@@ -48,9 +72,10 @@ fn ones(width: u32) -> i64 {
 }
 
 impl<'a> Lowering<'a, '_> {
-    pub(super) fn access(&self, ty: Type<'a>) -> Access {
+    pub(super) fn access(&self, Place { ty, member, .. }: Place<'a>) -> Access {
+        let is_strict = self.around.has_strict_aliasing && !ty.is(Qualifiers::MAY_ALIAS);
         let class = match (ty.kind, ty.value()) {
-            _ if !self.around.has_strict_aliasing || ty.is(Qualifiers::MAY_ALIAS) => 0,
+            _ if !is_strict => 0,
             (Kind::Pointer(..), _) => 1,
             (Kind::Number(_), Some(held)) if held != ir::Type::I8 => {
                 held.bytes() as u32 + u32::from(held.is_float())
@@ -61,6 +86,8 @@ impl<'a> Lowering<'a, '_> {
             alignment: ty.alignment() as u32,
             is_volatile: ty.is(Qualifiers::VOLATILE),
             class: AliasClass(class),
+            member: member.filter(|_| is_strict),
+            promise: None,
         }
     }
 
@@ -72,6 +99,7 @@ impl<'a> Lowering<'a, '_> {
             address,
             ty: self.around.check.types.qualified(ty, Qualifiers::MAY_ALIAS),
             bits: None,
+            member: None,
         }
     }
 
@@ -106,7 +134,7 @@ impl<'a> Lowering<'a, '_> {
             }
             Form::Literal(local, initials) => {
                 let address = self.slot_of(local);
-                self.initialise(Place { address, ty: node.ty, bits: None }, initials);
+                self.initialise(Place { address, ty: node.ty, bits: None, member: None }, initials);
                 address
             }
             _ => {
@@ -114,7 +142,7 @@ impl<'a> Lowering<'a, '_> {
                 self.in_memory(value, node.ty)
             }
         };
-        Place { address, ty: node.ty, bits: node.bits() }
+        Place { address, ty: node.ty, bits: node.bits(), member: member_of(node) }
     }
 
     /// The address of a value.
@@ -128,7 +156,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn read(&mut self, place: Place<'a>) -> Value {
-        let (Some(held), mut access) = (place.ty.value(), self.access(place.ty)) else {
+        let (Some(held), mut access) = (place.ty.value(), self.access(place)) else {
             return place.address;
         };
         let Some(bits) = place.bits else { return self.ir.load(held, place.address, access) };
@@ -179,7 +207,7 @@ impl<'a> Lowering<'a, '_> {
 
     /// Stores a value, and returns the one that the place then has.
     pub(super) fn write(&mut self, place: Place<'a>, value: Value) -> Value {
-        let mut access = self.access(place.ty);
+        let mut access = self.access(place);
         let Some(bits) = place.bits else {
             if place.ty.value().is_some() {
                 self.ir.store(place.address, value, access);
@@ -286,6 +314,7 @@ impl<'a> Lowering<'a, '_> {
                     address: this.ir.offset(whole.address, initial.offset as i64),
                     ty,
                     bits: initial.bits,
+                    member: None,
                 },
                 initial.value,
             );

@@ -71,6 +71,7 @@ impl<'a> Parser<'a, '_> {
             check: &self.check,
             callees: &self.globals.callees,
             has_strict_aliasing: self.reading.has_strict_aliasing,
+            restricts_arguments: self.reading.restricts_arguments,
         };
         let function =
             lower::function(global.symbol, ty, &body, name.at, surroundings, &mut self.statics);

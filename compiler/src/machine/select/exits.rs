@@ -12,10 +12,12 @@ impl Selector<'_> {
             ExitKind::Unreachable => {}
             ExitKind::Jump => self.give_arguments(&exit.edges[0]),
             ExitKind::Branch => {
-                for (successor, edge) in successors
+                let Block { frequency, probability, .. } = self.code.blocks[block];
+                for ((successor, edge), share) in successors
                     .iter_mut()
                     .zip(&exit.edges)
-                    .filter(|(_, edge)| !edge.arguments.is_empty())
+                    .zip([probability, 1.0 - probability])
+                    .filter(|((_, edge), _)| !edge.arguments.is_empty())
                 {
                     self.give_arguments(edge);
                     let instructions = self
@@ -28,6 +30,7 @@ impl Selector<'_> {
                         instructions,
                         successors: vec![edge.to],
                         is_cold,
+                        frequency: frequency * share,
                         ..Block::default()
                     });
                 }

@@ -8,7 +8,7 @@ mod calls;
 mod exits;
 
 use super::{Address, Area, Base, Block, Class, Code, Instruction, Kind, Operand, Register};
-use crate::analysis::Flow;
+use crate::analysis::{Dominators, Flow, Frequencies, Loops};
 use crate::ir::{self, BlockId, Function, Module, Op, Part, SymbolId, Type, Value};
 use crate::target::Target;
 use crate::{Settings, Table};
@@ -49,7 +49,9 @@ pub fn select(
     target: &dyn Target,
     settings: &Settings,
 ) -> Code {
-    let order = Flow::of(function).order;
+    let flow = Flow::of(function);
+    let frequencies = Frequencies::of(function, &flow, &Loops::of(&flow, &Dominators::of(&flow)));
+    let order = flow.order;
     let mut epochs = function.values.parallel(None);
     for &block in &order {
         let mut epoch = 0;
@@ -58,7 +60,9 @@ pub fn select(
             epoch += u32::from(function.values[value].op.has_effects());
         }
     }
-    let empty = |block: &ir::Block| Block {
+    let empty = |(id, block): (BlockId, &ir::Block)| Block {
+        frequency: frequencies.blocks[id],
+        probability: frequencies.edges[id].first().copied().unwrap_or(0.0),
         labels: block.label.into_iter().collect(),
         is_cold: block.is_cold,
         ..Block::default()
@@ -68,7 +72,7 @@ pub fn select(
         symbol: function.symbol,
         variadic_area: signature.is_variadic.then(|| target.variadic_area(&signature)).flatten(),
         signature,
-        blocks: function.blocks.iter().map(empty).collect(),
+        blocks: function.blocks.entries().map(empty).collect(),
         order: Vec::new(),
         classes: Vec::new(),
         slots: function.slots.clone(),

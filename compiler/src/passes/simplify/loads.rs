@@ -1,24 +1,23 @@
 //! What memory is known to hold.
 
-use crate::ir::{Builder, Module, Op, Value};
-use crate::passes::memory::Extent;
+use crate::analysis::{Aliases, Location};
+use crate::ir::{Function, Op, Value};
 
 /// The most places that are remembered.
 const LIMIT: usize = 16;
 
 /// The latest places that were loaded or stored, with their values.
 #[derive(Clone, Default)]
-pub struct Contents(Vec<(Extent, Value)>);
+pub struct Contents(Vec<(Location, Value)>);
 
 impl Contents {
     /// Follows an instruction that is not pure. Returns its value, if it is a load of a known one.
-    pub fn step(&mut self, builder: &Builder, value: Value, module: &Module) -> Option<Value> {
-        let (function, instruction) = (&*builder.function, &builder.function.values[value]);
-        let extent = |size, access| Extent::new(function, instruction.operands[0], size, access);
+    pub fn step(&mut self, function: &Function, value: Value, aliases: &Aliases) -> Option<Value> {
+        let instruction = &function.values[value];
+        self.0.retain(|(place, _)| !aliases.may_write(function, value, place));
         match instruction.op {
-            Op::Load(access) if access.is_volatile => {}
-            Op::Load(access) => {
-                let place = extent(instruction.ty.bytes(), access);
+            Op::Load(access) if !access.is_volatile => {
+                let place = aliases.read_by(function, value)?;
                 let known = self.0.iter().find(|(other, held)| {
                     other.is_same(&place) && function.type_of(*held) == instruction.ty
                 });
@@ -27,24 +26,15 @@ impl Contents {
                 }
                 self.remember(place, value);
             }
-            Op::Store(access) => {
-                let stored = instruction.operands[1];
-                let place = extent(function.type_of(stored).bytes(), access);
-                self.0.retain(|(other, _)| !other.may_overlap(&place, module));
-                if !access.is_volatile {
-                    self.remember(place, stored);
-                }
+            Op::Store(access) if !access.is_volatile => {
+                self.remember(aliases.written_by(function, value)?, instruction.operands[1])
             }
-            Op::CopyMemory(size, access) | Op::ClearMemory(size, access) => {
-                self.0.retain(|(other, _)| !other.may_overlap(&extent(size, access), module))
-            }
-            ref other if other.has_effects() => self.0.clear(),
             _ => {}
         }
         None
     }
 
-    fn remember(&mut self, place: Extent, value: Value) {
+    fn remember(&mut self, place: Location, value: Value) {
         if self.0.len() == LIMIT {
             self.0.remove(0);
         }

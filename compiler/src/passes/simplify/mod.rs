@@ -6,7 +6,7 @@ mod loads;
 
 use super::Context;
 use super::replacements::{Fate, Replacements, rewrite_block};
-use crate::analysis::{Dominators, Flow};
+use crate::analysis::{Aliases, Dominators, Flow};
 use crate::ir::{BlockId, Builder, Function, Op, Type, Value};
 use loads::Contents;
 use rustc_hash::FxHashMap;
@@ -25,6 +25,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let flow = Flow::of(function);
     let (dominators, mut known, mut replacements) =
         (Dominators::of(&flow), Numbering::default(), Replacements::default());
+    let aliases = Aliases::of(function, &flow, context.module);
     let mut contents_after = function.blocks.parallel(Contents::default());
     for &block in &dominators.preorder {
         let mut contents = if let [only] = flow.predecessors[block][..] {
@@ -35,7 +36,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         rewrite_block(function, block, &mut replacements, |builder, value| {
             let instruction = &builder.function.values[value];
             if !instruction.op.is_pure() {
-                return contents.step(builder, value, context.module).into();
+                return contents.step(builder.function, value, &aliases).into();
             }
             let (op, ty, operands) =
                 (instruction.op.clone(), instruction.ty, instruction.operands.clone());
