@@ -9,9 +9,7 @@ use rustc_hash::FxHashMap;
 /// GCC's features that are taken, on or off, because no correct program needs them.
 const WITHOUT_EFFECT: &[&str] = &[
     "asynchronous-unwind-tables",
-    "builtin",
     "data-sections",
-    "freestanding",
     "function-sections",
     "math-errno",
     "omit-frame-pointer",
@@ -94,6 +92,9 @@ impl Options {
             "strict-aliasing" => reading.has_strict_aliasing = is_on,
             "argument-noalias" | "argument-noalias-global" => reading.restricts_arguments = is_on,
             "gnu89-inline" => reading.has_gnu89_inline = is_on,
+            "builtin" => reading.knows_library = is_on,
+            "freestanding" => reading.knows_library = !is_on,
+            "promote-float" => reading.promotes_float = is_on,
             "signed-char" => reading.is_char_signed = Some(is_on),
             "unsigned-char" => reading.is_char_signed = Some(!is_on),
             "fast-math" => (self.is_finite, self.reassociates) = (is_on, is_on),

@@ -25,6 +25,15 @@
 #define __builtin_isfinite(x) ({ __auto_type __x = (x); __x - __x == 0; })
 #define __builtin_isinf(x) ({ __auto_type __x = (x); __x == __x && __x - __x != 0; })
 #define __builtin_isinff __builtin_isinf
+#define __builtin_isinfl __builtin_isinf
+#define __builtin_isnanf __builtin_isnan
+#define __builtin_isnanl __builtin_isnan
+#define __builtin_isgreater(x, y) ((x) > (y))
+#define __builtin_isgreaterequal(x, y) ((x) >= (y))
+#define __builtin_isless(x, y) ((x) < (y))
+#define __builtin_islessequal(x, y) ((x) <= (y))
+#define __builtin_islessgreater(x, y) ({ __auto_type __x = (x); __auto_type __y = (y); __x < __y || __x > __y; })
+#define __builtin_isunordered(x, y) (__builtin_isnan(x) | __builtin_isnan(y))
 #define __builtin_signbit(x) ((union { double __double; long long __bits; }){x}.__bits < 0)
 
 /* The exact result is `high` times 2 to the 64th plus `low`, unless it is `huge`. */
@@ -44,6 +53,10 @@
 #define __builtin_parity(x) (__builtin_popcount(x) & 1)
 #define __builtin_parityl(x) (__builtin_popcountl(x) & 1)
 #define __builtin_parityll(x) (__builtin_popcountll(x) & 1)
+#define __SIGN_BITS(type, clz, x) ({ type __x = (x); __x ^= __x >> (8 * sizeof __x - 1); clz((unsigned type)__x << 1 | 1); })
+#define __builtin_clrsb(x) __SIGN_BITS(int, __builtin_clz, x)
+#define __builtin_clrsbl(x) __SIGN_BITS(long, __builtin_clzl, x)
+#define __builtin_clrsbll(x) __SIGN_BITS(long long, __builtin_clzll, x)
 
 /* The C library's functions, under their built-in names. A function that is called without being
    declared has its type from here. */
@@ -63,7 +76,22 @@ __LIBRARY(int, strcmp, const char *, const char *)
 __LIBRARY(char *, strcpy, char *, const char *)
 __LIBRARY(char *, strncpy, char *, const char *, __SIZE_TYPE__)
 __LIBRARY(char *, strchr, const char *, int)
+__LIBRARY(int, strncmp, const char *, const char *, __SIZE_TYPE__)
+__LIBRARY(void *, memchr, const void *, int, __SIZE_TYPE__)
+__LIBRARY(void *, mempcpy, void *, const void *, __SIZE_TYPE__)
 __LIBRARY(int, abs, int)
+__LIBRARY(long, labs, long)
+__LIBRARY(long long, llabs, long long)
+__LIBRARY(double, floor, double)
+__LIBRARY(double, ceil, double)
+__LIBRARY(double, sin, double)
+__LIBRARY(double, cos, double)
+__LIBRARY(double, exp, double)
+__LIBRARY(double, log, double)
+__LIBRARY(double, pow, double, double)
+__LIBRARY(double, fmin, double, double)
+__LIBRARY(double, fmax, double, double)
+__LIBRARY(double, fma, double, double, double)
 __LIBRARY(double, copysign, double, double)
 __LIBRARY(int, snprintf, char *, __SIZE_TYPE__, const char *, ...)
 __LIBRARY(int, printf, const char *, ...)

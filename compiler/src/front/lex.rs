@@ -199,7 +199,11 @@ pub fn prefix<'a>(token: &Token<'a>) -> &'a str {
 pub fn units(token: &Token, bytes: u64, units: &mut Vec<u32>) -> Result {
     let mut letters = token.text[prefix(token).len() + 1..token.text.len() - 1].chars().peekable();
     while let Some(mut letter) = letters.next() {
-        if letter == '\\' {
+        if letter == char::REPLACEMENT_CHARACTER {
+            let help = "save the file as UTF-8, or write each byte as an escape such as \\xe9";
+            let fault = token.at.fault("a literal that is not UTF-8 is not supported");
+            return Err(fault.help(Some(help.into())));
+        } else if letter == '\\' {
             let escape = letters.next().unwrap_or('\\');
             let mut number = |first: u32, radix: u32, most: usize| {
                 let digits = std::iter::from_fn(|| {

@@ -48,6 +48,10 @@ pub struct Reading {
     pub restricts_arguments: bool,
     /// Whether `inline` means what it did in GNU C89.
     pub has_gnu89_inline: bool,
+    /// Whether a function with the name of one of the C library's is taken to be that one.
+    pub knows_library: bool,
+    /// Whether `float` means `double`.
+    pub promotes_float: bool,
 }
 
 impl Default for Reading {
@@ -64,6 +68,8 @@ impl Default for Reading {
             has_strict_aliasing: true,
             restricts_arguments: false,
             has_gnu89_inline: false,
+            knows_library: true,
+            promotes_float: false,
         }
     }
 }

@@ -21,7 +21,7 @@ pub enum Rank {
     LongDouble,
 }
 
-/// An arithmetic type. An enumeration is the integer type that holds it.
+/// An arithmetic type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Number {
     pub rank: Rank,
@@ -30,6 +30,23 @@ pub struct Number {
     pub is_plain: bool,
     /// `None` for a `long double` that cannot be computed with.
     pub value: Option<ir::Type>,
+    /// The bits that it wraps at, if it comes from a bit-field of 33 to 63.
+    pub width: Option<u8>,
+    /// Which enumeration it is, if any.
+    pub enumeration: Option<u32>,
+}
+
+impl Number {
+    /// The bits of an integer.
+    pub fn bits(self) -> u32 {
+        self.width.map_or(self.value.map_or(0, ir::Type::bits), u32::from)
+    }
+
+    /// An enumeration is like the integer type that holds it, but unlike any other enumeration.
+    fn is_like(self, other: Self) -> bool {
+        self.enumeration.zip(other.enumeration).is_none_or(|(a, b)| a == b)
+            && Self { enumeration: other.enumeration, ..self } == other
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -191,7 +208,7 @@ impl<'a> Type<'a> {
     pub fn is_like(self, other: Self) -> bool {
         match (self.kind, other.kind) {
             (Kind::Void, Kind::Void) => true,
-            (Kind::Number(a), Kind::Number(b)) => a == b,
+            (Kind::Number(a), Kind::Number(b)) => a.is_like(b),
             (Kind::Pointer(a, _), Kind::Pointer(b, _)) => a.is_compatible(*b),
             (Kind::Array(_, Length::Fixed(a)), Kind::Array(_, Length::Fixed(b))) if a != b => false,
             (Kind::Array(a, _), Kind::Array(b, _)) => a.is_like(*b),
@@ -254,6 +271,8 @@ pub struct Types<'a> {
     pub arena: &'a Bump,
     pub model: &'a DataModel,
     pub is_char_signed: bool,
+    /// What `float` means.
+    pub float: Rank,
 }
 
 impl<'a> Types<'a> {
@@ -273,16 +292,18 @@ impl<'a> Types<'a> {
             Rank::Double => Some(ir::Type::F64),
             Rank::LongDouble => self.model.long_double,
         };
-        self.scalar(Kind::Number(Number { rank, is_signed, is_plain: false, value }))
+        let (is_plain, width, enumeration) = Default::default();
+        self.scalar(Kind::Number(Number { rank, is_signed, is_plain, value, width, enumeration }))
+    }
+
+    /// `ty` without qualifiers or an alignment of its own, and changed, if it is a number.
+    pub fn varied(self, ty: Type<'a>, change: impl FnOnce(Number) -> Number) -> Type<'a> {
+        ty.number().map_or(ty.unqualified(), |number| self.scalar(Kind::Number(change(number))))
     }
 
     pub fn char(self) -> Type<'a> {
-        self.scalar(Kind::Number(Number {
-            rank: Rank::Char,
-            is_signed: self.is_char_signed,
-            is_plain: true,
-            value: Some(ir::Type::I8),
-        }))
+        let stated = self.number(Rank::Char, self.is_char_signed);
+        self.varied(stated, |number| Number { is_plain: true, ..number })
     }
 
     pub fn int(self) -> Type<'a> {

@@ -74,6 +74,8 @@ pub enum Passing {
     Direct(Vec<Passed>),
     /// In pieces. An empty structure has none.
     Pieces(Vec<Piece>),
+    /// An argument that starts with pieces, and whose rest is [copied](Place::Copied).
+    Split(Vec<Piece>, Passed),
     /// As an address. That of an argument leads to a copy of it, which a [`Place::Copied`] makes by
     /// itself. That of a result comes from the caller, and goes back to it in each of `returned`.
     #[allow(missing_docs)]
@@ -117,7 +119,7 @@ impl Passing {
                     values.push(builder.resize(low, piece.passed.ty, false));
                 }
             }
-            Self::Indirect { .. } => unreachable!("it is in memory"),
+            Self::Split(..) | Self::Indirect { .. } => unreachable!("it is in memory"),
         }
     }
 
@@ -152,6 +154,9 @@ impl Passing {
         match self {
             Self::Direct(places) => places.clone(),
             Self::Pieces(pieces) => pieces.iter().map(|piece| piece.passed).collect(),
+            Self::Split(pieces, rest) => {
+                pieces.iter().map(|piece| piece.passed).chain([*rest]).collect()
+            }
             Self::Indirect { address, .. } => vec![*address],
         }
     }

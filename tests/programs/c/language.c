@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "spu/check.h"
+#include "check.h"
 
 struct record { int whole; double real; char text[3]; unsigned low : 3, high : 12; };
 struct pair { float x, y; };

@@ -5,14 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-#define CHECK(condition) check(condition, #condition, __LINE__)
-
-static int failures;
-
-static inline void check(int holds, const char *text, int line) {
-    if (!holds && failures++ < 20) printf("line %d: %s\n", line, text);
-}
+#include "check.h"
 
 static uint32_t digest;
 

@@ -96,12 +96,11 @@ static int is_near(double x, double y) { return bits_of(x) - bits_of(y) + 1 <= 2
 
 int main(void) {
     for (int i = 0; i < COUNT(of_one); i++) {
-        check(is_near(of_one[i].function(of_one[i].x), of_one[i].result), "a row of of_one", i);
-        check(isnan(of_one[i].function(nan(""))), "a NaN to a row of of_one", i);
+        CHECK(is_near(of_one[i].function(of_one[i].x), of_one[i].result));
+        CHECK(isnan(of_one[i].function(nan(""))));
     }
     for (int i = 0; i < COUNT(of_two); i++)
-        check(is_near(of_two[i].function(of_two[i].x, of_two[i].y), of_two[i].result),
-              "a row of of_two", i);
+        CHECK(is_near(of_two[i].function(of_two[i].x, of_two[i].y), of_two[i].result));
 
     IS(pow(10, 22), 1e22), IS(pow(-2, -3), -0.125), IS(pow(2, -1074), from_bits(1)),
         IS(pow(nan(""), 0), 1);

@@ -3,7 +3,7 @@
 use super::{Checker, held_as};
 use crate::front::sources::{Origin, Result};
 use crate::front::tree::{Form, Initial, Node};
-use crate::front::types::{Kind, Rank, Type};
+use crate::front::types::{Kind, Number, Rank, Type};
 use crate::ir::{self, Constant, Conversion, Relation};
 
 /// The conversion between two scalar types, unless they are held alike.
@@ -24,17 +24,16 @@ pub fn conversion(from: Type, to: Type) -> Option<Conversion> {
 }
 
 impl<'a> Checker<'a, '_> {
-    /// The type that the value of an object has. That of a narrow bit-field is `int`.
+    /// The type that the value of an object has. That of a narrow bit-field is `int`, and as in
+    /// GCC that of a wider one has the field's own width.
     pub fn value_type(&self, place: Node<'a>) -> Type<'a> {
         match place.bits().map(|bits| bits.width) {
             Some(..32) => self.types.int(),
             Some(32) => self.types.number(Rank::Int, place.ty.is_signed()),
-            _ => match place.ty.kind {
-                Kind::Number(number) if !number.is_plain => {
-                    self.types.number(number.rank, number.is_signed)
-                }
-                _ => place.ty.unqualified(),
-            },
+            Some(width @ 33..64) => {
+                self.types.varied(place.ty, |number| Number { width: Some(width as u8), ..number })
+            }
+            _ => self.types.varied(place.ty, |number| number),
         }
     }
 
@@ -72,7 +71,10 @@ impl<'a> Checker<'a, '_> {
 
     /// The type that the usual arithmetic conversions give two promoted numbers.
     pub fn common_type(&self, a: Type<'a>, b: Type<'a>) -> Option<Type<'a>> {
-        let (a, b) = (a.number()?, b.number()?);
+        let (types, a, b) = ([a, b], a.number()?, b.number()?);
+        if a.width.or(b.width).is_some() && a.rank.max(b.rank) < Rank::Float {
+            return Some(types[usize::from((a.bits(), !a.is_signed) < (b.bits(), !b.is_signed))]);
+        }
         let (high, low) = if a.rank >= b.rank { (a, b) } else { (b, a) };
         let is_wider = high.value != low.value || high.rank >= Rank::Float;
         Some(self.types.number(high.rank, high.is_signed && (low.is_signed || is_wider)))
@@ -117,7 +119,7 @@ impl<'a> Checker<'a, '_> {
             conversion(value.ty, to)
                 .map_or(Some(constant), |how| constant.convert(how, source, result))
         });
-        Ok(self.node(folded.map_or(Form::Convert(value), Form::Constant), to, value.at))
+        self.wrapped(self.node(folded.map_or(Form::Convert(value), Form::Constant), to, value.at))
     }
 
     pub fn is_null(&self, value: Node<'a>) -> bool {

@@ -42,6 +42,7 @@ impl Operator {
         arithmetic(Binary::Subtract, Binary::Subtract, Some(Binary::FloatSubtract));
     pub const MULTIPLY: Self =
         arithmetic(Binary::Multiply, Binary::Multiply, Some(Binary::FloatMultiply));
+    pub const AND: Self = arithmetic(Binary::And, Binary::And, None);
     pub const XOR: Self = arithmetic(Binary::Xor, Binary::Xor, None);
 
     pub fn shifts(self) -> bool {
@@ -72,7 +73,7 @@ pub fn binary_operator(text: &str) -> Option<(u8, Operator)> {
         ">=" => (6, comparison(GreaterOrEqual, AboveOrEqual, FloatGreaterOrEqual)),
         "==" => (5, comparison(Equal, Equal, FloatEqual)),
         "!=" => (5, comparison(NotEqual, NotEqual, FloatNotEqual)),
-        "&" => (4, arithmetic(And, And, None)),
+        "&" => (4, Operator::AND),
         "^" => (3, Operator::XOR),
         "|" => (2, arithmetic(Or, Or, None)),
         "&&" => (1, Operator::Logical { is_or: false }),
@@ -84,6 +85,31 @@ pub fn binary_operator(text: &str) -> Option<(u8, Operator)> {
 impl<'a> Checker<'a, '_> {
     /// An operator on two values of one type.
     pub fn apply(
+        &self,
+        operator: Binary,
+        a: Node<'a>,
+        b: Node<'a>,
+        at: Origin,
+    ) -> Result<Node<'a>> {
+        self.wrapped(self.apply_to_all_bits(operator, a, b, at)?)
+    }
+
+    /// A value without the bits that its type is too narrow for.
+    pub(super) fn wrapped(&self, value: Node<'a>) -> Result<Node<'a>> {
+        let Some(width) = value.ty.number().and_then(|number| number.width) else {
+            return Ok(value);
+        };
+        let (at, spare) = (value.at, self.integer((64 - width).into(), value.ty, value.at));
+        let back = if value.ty.is_signed() {
+            Binary::ShiftRightSigned
+        } else {
+            Binary::ShiftRightUnsigned
+        };
+        let raised = self.apply_to_all_bits(Binary::ShiftLeft, value, spare, at)?;
+        self.apply_to_all_bits(back, raised, spare, at)
+    }
+
+    fn apply_to_all_bits(
         &self,
         operator: Binary,
         a: Node<'a>,

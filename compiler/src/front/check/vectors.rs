@@ -2,8 +2,8 @@
 
 use super::{Checker, Operator};
 use crate::front::sources::{Origin, Result};
-use crate::front::tree::{Form, Node};
-use crate::front::types::{Kind, Type};
+use crate::front::tree::{Form, Initial, Node};
+use crate::front::types::{Kind, Length, Type};
 use crate::ir::Binary;
 
 impl<'a> Checker<'a, '_> {
@@ -42,6 +42,42 @@ impl<'a> Checker<'a, '_> {
             ty.unqualified(),
             lane.at,
         ))
+    }
+
+    /// The lanes that those of `mask` pick from one vector, or from two that are laid end to end.
+    pub fn shuffle(
+        &mut self,
+        vectors: &[Node<'a>],
+        mask: Node<'a>,
+        at: Origin,
+    ) -> Result<Node<'a>> {
+        let (ty, mask) = (vectors[0].ty.unqualified(), self.value(mask)?);
+        let (lanes, size) = match (ty.kind, mask.ty.kind, ty.size()) {
+            (Kind::Vector(_, lanes, _), Kind::Vector(pick, picks, _), Some(size))
+                if lanes == picks && pick.is_integer() =>
+            {
+                (u64::from(lanes) * vectors.len() as u64, size)
+            }
+            _ => return at.fail("expected vectors, and a mask with an integer for each lane"),
+        };
+        let initials = (0..).zip(vectors).map(|(index, &vector)| {
+            Ok(Initial {
+                offset: index * size,
+                bits: None,
+                ty,
+                value: self.assignable(vector, ty)?,
+            })
+        });
+        let initials = self.types.arena.alloc_slice_copy(&initials.collect::<Result<Vec<_>>>()?);
+        let all = self.types.array(ty.lane(), Length::Fixed(lanes)).aligned(ty.alignment());
+        let local = self.locals.push(all);
+        let table = self.value(self.node(Form::Literal(local, initials), all, at))?;
+        self.holding(table, |this, table| {
+            this.each_lane([mask], ty, |this, [pick]| {
+                let index = this.binary(Operator::AND, pick, this.int(lanes - 1, at), at)?;
+                this.subscript(table, index, at).and_then(|lane| this.value(lane))
+            })
+        })
     }
 
     /// An operator of which at least one operand is a vector, if it applies.

@@ -13,13 +13,17 @@ fn travels_as_value(ty: Type, passing: &Passing) -> bool {
     matches!(passing, Passing::Direct(_)) || ty.is_scalar() && matches!(passing, Passing::Pieces(_))
 }
 
+/// The offset after the last of an object's pieces.
+fn end(pieces: &[Piece]) -> i64 {
+    pieces.iter().map(|piece| piece.offset + piece.passed.ty.bytes() as i64).fold(0, i64::max)
+}
+
 impl<'a> Lowering<'a, '_> {
     /// A slot with room for an object and for its pieces, which may overhang it. Returns the address
     /// of the object, and an access for each piece.
     fn room_for(&mut self, ty: Type<'a>, pieces: &[Piece]) -> (Place<'a>, Vec<(Value, Access)>) {
-        let end = |piece: &Piece| piece.offset + piece.passed.ty.bytes() as i64;
         let first = pieces.iter().map(|piece| piece.offset).fold(0, i64::min);
-        let last = pieces.iter().map(end).fold(ty.size().unwrap_or(0) as i64, i64::max);
+        let last = end(pieces).max(ty.size().unwrap_or(0) as i64);
         let alignment = ty.alignment().max(self.model.stack_alignment);
         let slot = self
             .ir
@@ -58,12 +62,14 @@ impl<'a> Lowering<'a, '_> {
                 self.model.is_big_endian,
                 values,
             ),
-            Passing::Pieces(pieces) => {
+            Passing::Pieces(pieces) | Passing::Split(pieces, _) => {
                 let (object, parts) = self.room_for(ty, pieces);
                 self.put(object, value, ty);
                 values.extend(pieces.iter().zip(parts).map(|(piece, (address, access))| {
                     self.ir.load(piece.passed.ty, address, access)
                 }));
+                let is_split = matches!(passing, Passing::Split(..));
+                values.extend(is_split.then(|| self.ir.offset(object.address, end(pieces))));
             }
             Passing::Indirect {
                 address: Passed { place: ir::Place::Copied { alignment, .. }, .. },
@@ -104,11 +110,18 @@ impl<'a> Lowering<'a, '_> {
         }
         let mut next = || values.next().expect("the signature has a value for each piece");
         match passing {
-            Passing::Pieces(pieces) => {
+            Passing::Pieces(pieces) | Passing::Split(pieces, _) => {
                 let (object, parts) = self.room_for(ty, pieces);
                 parts
                     .into_iter()
                     .for_each(|(address, access)| self.ir.store(address, next(), access));
+                if let Passing::Split(_, rest) = passing
+                    && let ir::Place::Copied { size, alignment, .. } = rest.place
+                {
+                    let ends = [self.ir.offset(object.address, end(pieces)), next()];
+                    let copy = Op::CopyMemory(size, Access::aligned(alignment));
+                    self.ir.push(copy, ir::Type::Void, &ends);
+                }
                 self.read(object)
             }
             _ => self.read(Place { address: next(), ty, bits: None, member: None }),

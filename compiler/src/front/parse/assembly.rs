@@ -139,11 +139,20 @@ impl<'a> Parser<'a, '_> {
                 && output < outputs.len()
                 && earlier[output].has_result()
                 && value.ty.value().is_some();
-            return if is_tied {
-                Ok((AssemblyOperand { constraint: Constraint::Tied(output), direction }, value))
-            } else {
-                at.fail("this is not an output in a register")
-            };
+            if !is_tied {
+                return at.fail("this is not an output in a register");
+            }
+            let shared = outputs[output].node.ty;
+            let is_wider = value.ty.size() > self.types.word(false).size();
+            if is_wider && value.ty.is_float() != shared.is_float() {
+                return at.fail("the operand does not fit in the output's register");
+            }
+            let is_cut = is_wider && value.ty.is_integer();
+            let value = if is_cut { self.check.assignable(value, shared)? } else { value };
+            return Ok((
+                AssemblyOperand { constraint: Constraint::Tied(output), direction },
+                value,
+            ));
         }
         let (constant, shape) = (value.integer().map(|integer| integer as i64), value.ty.shape());
         let (mut choices, mut refusal) = (Vec::new(), None);

@@ -18,6 +18,10 @@ pub struct Attributes<'a> {
     pub returns_twice: bool,
     pub inlining: Option<Inlining>,
     pub is_gnu_inline: bool,
+    /// Whether `optimize` says `-fwrapv`.
+    pub wraps: bool,
+    /// Whether it says `-fno-strict-aliasing`.
+    pub aliases_freely: bool,
     pub section: Option<String>,
     pub alias: Option<String>,
     /// The sections of the lists of functions to call at the start or the end that it is in.
@@ -80,6 +84,10 @@ impl<'a> Parser<'a, '_> {
             "noinline" | "noipa" => attributes.inlining = Some(Inlining::Never),
             "always_inline" => attributes.inlining = Some(Inlining::Always),
             "gnu_inline" => attributes.is_gnu_inline = true,
+            "optimize" => {
+                self.expect("(")?;
+                self.list(")", |this| this.optimisations(attributes))?;
+            }
             "may_alias" => attributes.may_alias = true,
             "constructor" | "destructor" if self.sees("(") => {
                 return name.at.unsupported("a priority");
@@ -109,6 +117,26 @@ impl<'a> Parser<'a, '_> {
             }
             _ if self.sees("(") => self.skip_parentheses()?,
             _ => {}
+        }
+        Ok(())
+    }
+
+    /// Reads one operand of `optimize`, and keeps the options that change what a function means.
+    fn optimisations(&mut self, attributes: &mut Attributes<'a>) -> Result {
+        let at = self.at();
+        let options = match self.peek().kind {
+            Kind::String => self.text()?,
+            _ => format!("O{}", self.integer_constant()?),
+        };
+        for option in options.split(',') {
+            match option.trim().trim_start_matches("-f") {
+                "wrapv" | "no-strict-overflow" => attributes.wraps = true,
+                "no-strict-aliasing" => attributes.aliases_freely = true,
+                _ => self.check.sources.warn(
+                    at,
+                    format!("`{option}` is ignored here; it can only be given for a whole file"),
+                ),
+            }
         }
         Ok(())
     }
@@ -169,6 +197,9 @@ impl<'a> Parser<'a, '_> {
             }
             (types::Kind::Array(element, length), _) => {
                 Ok(self.types.array(self.vectorised(*element, size, at)?, length))
+            }
+            _ if ty.is_float() && self.reading.promotes_float => {
+                at.unsupported("with -fpromote-float, a floating-point vector")
             }
             (types::Kind::Number(_), Some(lane))
                 if size.is_power_of_two() && size.is_multiple_of(lane.bytes()) =>

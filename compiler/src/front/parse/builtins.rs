@@ -3,9 +3,9 @@
 use super::Parser;
 use crate::front::lex::Token;
 use crate::front::sources::Result;
-use crate::front::tree::{Form, Node};
+use crate::front::tree::{Expression, Form, Node};
 use crate::front::types::{Kind, Rank, Type};
-use crate::ir::Unary;
+use crate::ir::{Linkage, Relation, Unary};
 
 /// The operators on numbers, by their names and the types that they take.
 const OPERATORS: [(&str, Unary, Rank); 17] = [
@@ -28,7 +28,50 @@ const OPERATORS: [(&str, Unary, Rank); 17] = [
     ("sqrt", Unary::SquareRoot, Rank::Double),
 ];
 
+/// GCC's number for a kind of type.
+fn type_class(ty: Type) -> i32 {
+    match ty.kind {
+        Kind::Void => 0,
+        Kind::Number(_) if ty.is_float() => 8,
+        Kind::Number(_) => 1,
+        Kind::Pointer(..) | Kind::Array(..) | Kind::Function(_) => 5,
+        Kind::Record(record) => 12 + i32::from(record.is_union),
+        Kind::Vector(..) => -1,
+    }
+}
+
 impl<'a> Parser<'a, '_> {
+    /// What a call comes to, if it is of the C library's `abs` or one of its kin.
+    pub(super) fn absolute_value(&mut self, call: Node<'a>) -> Result<Option<Node<'a>>> {
+        let Form::Call(callee, _, &[operand]) = call.form else { return Ok(None) };
+        let Form::Address(&Expression { form: Form::Global(symbol), .. }) = callee.form else {
+            return Ok(None);
+        };
+        let (symbol, at) = (&self.statics.module.symbols[symbol], call.at);
+        let rank = match &*symbol.name {
+            _ if symbol.is_defined || symbol.linkage != Linkage::External => return Ok(None),
+            "abs" => Rank::Int,
+            "labs" => Rank::Long,
+            "llabs" => Rank::LongLong,
+            "fabsf" => Rank::Float,
+            "fabs" => Rank::Double,
+            _ => return Ok(None),
+        };
+        let ty = self.types.number(rank, true);
+        if !self.reading.knows_library || !call.ty.is_like(ty) || !operand.ty.is_like(ty) {
+            return Ok(None);
+        } else if ty.is_float() {
+            return self.check.apply_unary(Unary::Absolute, operand, at).map(Some);
+        }
+        let unsigned = self.types.number(rank, false);
+        let absolute = self.check.holding(operand, |check, held| {
+            let is_negative = check.compare(Relation::Less, held, check.integer(0, ty, at), at)?;
+            let negated = check.unary("-", check.convert(held, unsigned)?, at)?;
+            check.conditional(is_negative, check.convert(negated, ty)?, held, at)
+        });
+        absolute.map(Some)
+    }
+
     /// Reads the arguments of a built-in function.
     pub(super) fn builtin(&mut self, name: &Token<'a>) -> Result<Node<'a>> {
         let (at, word, address) = (name.at, self.types.word(false), self.types.pointer(Type::VOID));
@@ -98,11 +141,20 @@ impl<'a> Parser<'a, '_> {
                 self.current.body.allocates = true;
                 self.check.node(Form::Allocate(size), address, at)
             }
-            "return_address" => {
-                self.count(0).map(|_| self.check.node(Form::ReturnAddress, address, at))?
+            "return_address" | "frame_address" if self.integer_constant()? != 0 => {
+                return at.unsupported(&format!("{} of a level other than 0", name.text));
             }
-            "frame_address" => {
-                self.count(0).map(|_| self.check.node(Form::FrameAddress, address, at))?
+            "return_address" => self.check.node(Form::ReturnAddress, address, at),
+            "frame_address" => self.check.node(Form::FrameAddress, address, at),
+            "classify_type" => {
+                let value = self.assignment().and_then(|operand| self.check.value(operand))?;
+                self.check.int(type_class(value.ty), at)
+            }
+            "shuffle" => {
+                let mut vectors = vec![self.assignment()?, self.next_argument()?];
+                vectors.extend(self.eat(",").then(|| self.assignment()).transpose()?);
+                let mask = vectors.pop().expect("there are two or three");
+                self.check.shuffle(&vectors, mask, at)?
             }
             "convertvector" => {
                 let (vector, ty) = (

@@ -27,6 +27,10 @@ pub struct Global<'a> {
     /// Its body is `extern inline` in GNU's sense, so a later definition replaces it.
     pub is_replaceable: bool,
     inlining: Inlining,
+    /// It is a function that asks for `-fwrapv`.
+    pub wraps: bool,
+    /// It is one that asks for `-fno-strict-aliasing`.
+    pub aliases_freely: bool,
 }
 
 impl Global<'_> {
@@ -198,6 +202,8 @@ impl<'a> Parser<'a, '_> {
                 is_only_inline: true,
                 is_replaceable: false,
                 inlining: Inlining::Unstated,
+                wraps: false,
+                aliases_freely: false,
             }
         });
         let is_implicit =
@@ -214,7 +220,12 @@ impl<'a> Parser<'a, '_> {
         {
             ty = global.ty;
         }
+        if ty.function().is_some() {
+            ty = ty.aligned(ty.alignment().max(global.ty.alignment()));
+        }
         global.ty = ty;
+        global.wraps |= attributes.wraps;
+        global.aliases_freely |= attributes.aliases_freely;
         if self.sees("{") {
             global.is_replaceable = is_gnu && is_only_inline;
         }

@@ -274,11 +274,9 @@ impl<'a> Parser<'a, '_> {
         if !function.result.is_void() {
             self.check_passable(function.result, at)?;
         }
-        Ok(self.check.node(
-            Form::Call(callee, function, self.types.arena.alloc_slice_copy(&arguments)),
-            function.result,
-            at,
-        ))
+        let arguments = self.types.arena.alloc_slice_copy(&arguments);
+        let call = self.check.node(Form::Call(callee, function, arguments), function.result, at);
+        Ok(self.absolute_value(call)?.unwrap_or(call))
     }
 
     fn primary(&mut self) -> Result<Node<'a>> {

@@ -49,6 +49,7 @@ impl<'a> Parser<'a, '_> {
             return name.at.fail(format!("{} is defined twice", name.describe()));
         }
         self.current = Current { name: name.text, ty: Some(ty), ..Current::default() };
+        self.check.wraps = self.reading.wraps || global.wraps;
         self.scopes.enter();
         self.current.body.parameters =
             self.receive(list, global.ty.function().and_then(|known| known.parameters))?;
@@ -70,7 +71,7 @@ impl<'a> Parser<'a, '_> {
             target: self.target,
             check: &self.check,
             callees: &self.globals.callees,
-            has_strict_aliasing: self.reading.has_strict_aliasing,
+            has_strict_aliasing: self.reading.has_strict_aliasing && !global.aliases_freely,
             restricts_arguments: self.reading.restricts_arguments,
         };
         let function =

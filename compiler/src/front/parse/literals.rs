@@ -33,7 +33,7 @@ impl<'a> Parser<'a, '_> {
         let (digits, rank) =
             match (token.text.strip_suffix(['f', 'F']), token.text.strip_suffix(['l', 'L'])) {
                 _ if token.text.contains(['i', 'j']) => return token.at.unsupported("_Complex"),
-                (Some(digits), _) => (digits, Rank::Float),
+                (Some(digits), _) => (digits, self.types.float),
                 (_, Some(digits)) => (digits, Rank::LongDouble),
                 _ => (token.text, Rank::Double),
             };

@@ -20,7 +20,7 @@ use super::lex::{Kind, Token};
 use super::sources::{Origin, Result, Sources};
 use super::statics::Statics;
 use super::tree::Node;
-use super::types::Types;
+use super::types::{Rank, Types};
 use crate::ir::Module;
 use crate::limits;
 use crate::target::Target;
@@ -62,8 +62,9 @@ pub fn unit<'a>(
         arena,
         model,
         is_char_signed: reading.is_char_signed.unwrap_or(model.is_char_signed),
+        float: if reading.promotes_float { Rank::Double } else { Rank::Float },
     };
-    let packings = records::take_pragmas(&mut tokens)?;
+    let packings = records::take_pragmas(&mut tokens, sources)?;
     tokens
         .iter_mut()
         .filter(|token| token.text.starts_with("__"))

@@ -5,12 +5,12 @@ use super::attributes::Attributes;
 use super::scope::{Meaning, Space};
 use crate::front::layout::{Field, Layout, Packing};
 use crate::front::lex::{self, Token};
-use crate::front::sources::Result;
-use crate::front::types::{Kind, Length, Type};
+use crate::front::sources::{Result, Sources};
+use crate::front::types::{Kind, Length, Number, Type};
 use crate::limits;
 
 /// Takes the pragmas out, and returns the most alignment that `#pragma pack` allows from each position on.
-pub fn take_pragmas(tokens: &mut Vec<Token>) -> Result<Vec<(usize, u64)>> {
+pub fn take_pragmas(tokens: &mut Vec<Token>, sources: &Sources) -> Result<Vec<(usize, u64)>> {
     let (mut packings, mut saved, mut limit) = (vec![(0, u64::MAX)], Vec::new(), u64::MAX);
     let pragmas = tokens.iter().enumerate().filter(|(_, token)| token.kind == lex::Kind::Pragma);
     for (earlier, (position, token)) in pragmas.enumerate() {
@@ -26,6 +26,9 @@ pub fn take_pragmas(tokens: &mut Vec<Token>) -> Result<Vec<(usize, u64)>> {
             }),
             Some(name @ ("weak" | "redefine_extname" | "scalar_storage_order")) => {
                 return token.at.unsupported(&format!("#pragma {name}"));
+            }
+            Some("GCC") if words.next() == Some("optimize") => {
+                sources.warn(token.at, "this pragma is ignored; give -O and -f options instead");
             }
             _ => {}
         }
@@ -200,6 +203,8 @@ impl<'a> Parser<'a, '_> {
         }
         let ty = fitting(self, if attributes.is_packed { 1 } else { 4 }, low, high)
             .ok_or_else(|| at.fault("the values do not fit in 64 bits"))?;
+        let enumeration = is_defined.then_some(self.next as u32);
+        let ty = self.types.varied(ty, |number| Number { enumeration, ..number });
         let ty = self.apply_to_type(ty, &mut attributes)?;
         tag.filter(|_| is_defined)
             .into_iter()

@@ -224,7 +224,7 @@ impl<'a> Parser<'a, '_> {
             ([0, 0, 0, 0, 0 | 1, longs @ 0..=2, 0, 0], 0 | 1) => {
                 [Rank::Int, Rank::Long, Rank::LongLong][longs as usize]
             }
-            ([0, 0, 0, 0, 0, 0, 1, 0], 0) => Rank::Float,
+            ([0, 0, 0, 0, 0, 0, 1, 0], 0) => self.types.float,
             ([0, 0, 0, 0, 0, 0, 0, 1] | [0, 0, 0, 0, 0, 1, 1, 0], 0) => Rank::Double,
             ([0, 0, 0, 0, 0, 1, 0, 1], 0) => Rank::LongDouble,
             _ => return at.fail("these words do not make a type"),

@@ -71,7 +71,7 @@ pub fn run<'a>(
         depth: 0,
         counter: 0,
     };
-    let built_in = predefined::macros(target.data_model(), is_char_signed, reading.is_assembly)
+    let built_in = predefined::macros(target.data_model(), is_char_signed, reading)
         + &target.prelude()
         + include_str!("../builtins.h");
     let (mut tokens, mut start) = (Vec::new(), 0);

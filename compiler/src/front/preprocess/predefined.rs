@@ -29,7 +29,6 @@ __FLOAT_WORD_ORDER__ __BYTE_ORDER__
 __FLT_RADIX__ 2
 __FLT_EVAL_METHOD__ 0
 __DECIMAL_DIG__ __LDBL_DECIMAL_DIG__
-__SIZEOF_FLOAT__ 4
 __SIZEOF_DOUBLE__ 8
 __SIZEOF_SHORT__ 2
 __SIZEOF_INT__ 4
@@ -38,6 +37,18 @@ __SIZEOF_WINT_T__ 4
 __SIZEOF_LONG_LONG__ 8
 __has_attribute(name) 0
 __has_builtin(name) 0"#;
+
+/// The functions that have a twin for `float`, whose name has an `f` after it.
+const WITH_FLOAT_TWINS: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh \
+    erf erfc exp exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma llrint \
+    llround log log10 log1p log2 logb lrint lround modf nan nearbyint nextafter pow remainder remquo \
+    rint round scalbln scalbn sin sinh sqrt tan tanh tgamma trunc __builtin_fabs __builtin_sqrt";
+
+/// What makes the library fit a `float` that is a `double`.
+fn promotion_macros() -> impl Iterator<Item = String> {
+    let twins = WITH_FLOAT_TWINS.split(' ').map(|name| format!("{name}f(...) {name}(__VA_ARGS__)"));
+    twins.chain(["strtof strtod", "__fpclassifyf __fpclassify"].map(str::to_owned))
+}
 
 /// A floating-point format: the digits of its significand, and the exponent that it cannot reach.
 fn float_macros(name: &str, suffix: &str, (digits, exponent): (i32, i32)) -> Vec<String> {
@@ -80,7 +91,12 @@ fn integer_macros(
     (ty, bytes, suffix): (&str, u64, &str),
     is_signed: bool,
 ) -> [String; 2] {
-    let (sign, bits) = if is_signed { ("signed", 8 * bytes - 1) } else { ("unsigned", 8 * bytes) };
+    let bits = 8 * bytes - u64::from(is_signed);
+    let sign = match (is_signed, bytes) {
+        (false, _) => "unsigned",
+        (true, 1) => "signed",
+        (true, _) => "",
+    };
     let unsigned = if is_signed || bytes < 4 { "" } else { "U" };
     [
         format!("__{name}_TYPE__ {sign} {ty}"),
@@ -89,7 +105,7 @@ fn integer_macros(
 }
 
 /// Definitions of the macros that follow from a data model.
-pub fn macros(model: &DataModel, is_char_signed: bool, is_assembly: bool) -> String {
+pub fn macros(model: &DataModel, is_char_signed: bool, reading: &Reading) -> String {
     let word = model.pointer.bytes();
     let (char, short, int, long, long_long) = (
         ("char", 1, ""),
@@ -131,8 +147,11 @@ pub fn macros(model: &DataModel, is_char_signed: bool, is_assembly: bool) -> Str
         Some(_) => (53, 1024),
         None => (113, 16384),
     };
+    let float = if reading.promotes_float { (53, 1024) } else { (24, 128) };
+    lines.push(format!("__SIZEOF_FLOAT__ {}", if reading.promotes_float { 8 } else { 4 }));
+    lines.extend(reading.promotes_float.then(promotion_macros).into_iter().flatten());
     for (name, suffix, format) in
-        [("FLT", "F", (24, 128)), ("DBL", "", (53, 1024)), ("LDBL", "L", long_double)]
+        [("FLT", "F", float), ("DBL", "", (53, 1024)), ("LDBL", "L", long_double)]
     {
         lines.extend(float_macros(name, suffix, format));
     }
@@ -146,7 +165,7 @@ pub fn macros(model: &DataModel, is_char_signed: bool, is_assembly: bool) -> Str
         ("__LP64__", word == 8),
         ("_LP64", word == 8),
         ("__CHAR_UNSIGNED__", !is_char_signed),
-        ("__ASSEMBLER__", is_assembly),
+        ("__ASSEMBLER__", reading.is_assembly),
     ];
     lines
         .extend(flags.into_iter().filter(|&(_, holds)| holds).map(|(name, _)| format!("{name} 1")));

@@ -7,6 +7,8 @@ use crate::target::{Convention, Passing, Piece, Prototype, Shape};
 
 /// The bytes of arguments that go in registers.
 pub const REGISTER_BYTES: u64 = 8 * ARGUMENTS as u64;
+/// A larger structure than this goes on the stack as a block, and not quadword by quadword.
+const LISTED_BYTES: u64 = 128;
 /// Where a `va_list` has its offset, after its base.
 const OFFSET: i64 = 8;
 
@@ -21,49 +23,62 @@ fn widened(ty: Type) -> Type {
     if ty.bits() < 32 { Type::I32 } else { ty }
 }
 
-pub fn convention(prototype: &Prototype) -> Convention {
-    let mut taken = 0;
-    let mut next = |ty| {
-        taken += 8;
-        match (taken - 8u64).checked_sub(REGISTER_BYTES) {
+/// The bytes that the arguments so far have taken.
+struct Taken(u64);
+
+impl Taken {
+    fn next(&mut self, ty: Type) -> Passed {
+        self.0 += 8;
+        match (self.0 - 8).checked_sub(REGISTER_BYTES) {
             Some(offset) => Passed { ty, place: Place::Stack(offset) },
-            None => in_register(ty, FIRST_ARGUMENT + taken as u32 / 8 - 1),
+            None => in_register(ty, FIRST_ARGUMENT + self.0 as u32 / 8 - 1),
         }
-    };
+    }
+
+    fn aggregate(&mut self, size: u64) -> Passing {
+        let head = if size > LISTED_BYTES { REGISTER_BYTES.saturating_sub(self.0) } else { size };
+        let offsets = (0..head as i64).step_by(8);
+        let pieces = offsets.map(|offset| Piece { offset, passed: self.next(Type::I64) }).collect();
+        if head == size {
+            return Passing::Pieces(pieces);
+        }
+        let (offset, size) = (self.0 - REGISTER_BYTES, size - head);
+        self.0 += size.next_multiple_of(8);
+        let place = Place::Copied { offset, size, alignment: 8 };
+        Passing::Split(pieces, Passed { ty: Type::I64, place })
+    }
+}
+
+pub fn convention(prototype: &Prototype) -> Convention {
+    let mut taken = Taken(0);
     let result = prototype.result.as_ref().map(|shape| match *shape {
         Shape::Scalar(ty) | Shape::Pointer(ty) => {
             Passing::Direct(vec![in_register(widened(ty), 0)])
         }
         Shape::Aggregate { .. } => Passing::Indirect {
-            address: next(Type::I64),
+            address: taken.next(Type::I64),
             returned: vec![in_register(Type::I64, 0)],
         },
     });
     let arguments = prototype.arguments.iter().map(|shape| match *shape {
-        Shape::Scalar(ty) | Shape::Pointer(ty) => Passing::Direct(vec![next(widened(ty))]),
-        Shape::Aggregate { size, .. } => Passing::Pieces(
-            (0..size as i64)
-                .step_by(8)
-                .map(|offset| Piece { offset, passed: next(Type::I64) })
-                .collect(),
-        ),
+        Shape::Scalar(ty) | Shape::Pointer(ty) => Passing::Direct(vec![taken.next(widened(ty))]),
+        Shape::Aggregate { size, .. } => taken.aggregate(size),
     });
     Convention {
         arguments: arguments.collect(),
         result,
-        stack_bytes: taken.saturating_sub(REGISTER_BYTES),
+        stack_bytes: taken.0.saturating_sub(REGISTER_BYTES),
     }
 }
 
 /// The floating-point registers are saved first, and the base points between them and the others.
 pub fn start_variadic(builder: &mut Builder, list: Value) {
     let area = builder.function.floating(Op::VariadicArea, Type::I64);
-    let (base, named) = (
-        builder.offset(area, REGISTER_BYTES as i64),
-        8 * builder.function.signature.parameters.len() as i64,
-    );
+    let signature = &builder.function.signature;
+    let named = (8 * signature.parameters.len() as u64).min(REGISTER_BYTES) + signature.stack_bytes;
+    let base = builder.offset(area, REGISTER_BYTES as i64);
     builder.store(list, base, Access::aligned(8));
-    let (field, named) = (builder.offset(list, OFFSET), builder.integer(Type::I32, named));
+    let (field, named) = (builder.offset(list, OFFSET), builder.integer(Type::I32, named as i64));
     builder.store(field, named, Access::aligned(8));
 }
 

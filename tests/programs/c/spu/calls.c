@@ -1,5 +1,5 @@
 /* The calling convention, against routines in assembly that follow the ABI's text. */
-#include "check.h"
+#include "../check.h"
 #include <setjmp.h>
 #include <stdarg.h>
 

@@ -1,5 +1,5 @@
 /* Each generic intrinsic against its definition, lane by lane. */
-#include "check.h"
+#include "../check.h"
 #include <spu_intrinsics.h>
 
 /* Lane `i` of `result`, which has that type, is `expected`. */

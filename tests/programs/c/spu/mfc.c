@@ -1,5 +1,5 @@
 /* DMA, tags, events and the decrementer. */
-#include "check.h"
+#include "../check.h"
 #include <cyclade.h>
 #include <spu_mfcio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* What takes the SPU a sequence of instructions, against what the front end makes of the same constants. */
-#include "check.h"
+#include "../check.h"
 #include <string.h>
 
 #define INTEGERS(X, ...) X(0, __VA_ARGS__) X(1, __VA_ARGS__) X(-1, __VA_ARGS__) X(-32768, __VA_ARGS__) X(0xffffffffLL, __VA_ARGS__) \
