@@ -1,7 +1,6 @@
 //! Assembling, linking and disassembling files.
 
 use crate::families::FAMILIES;
-use crate::family::{Family, Language};
 use crate::input::{read_bytes, read_file};
 use crate::{Cpu, Error, Program};
 use cyclade_assembler::{
@@ -24,14 +23,6 @@ pub fn is_assembly(path: &Path) -> bool {
 
 pub(crate) fn refusal(message: String) -> Error {
     Diagnostics::from(Diagnostic::error(message)).into()
-}
-
-impl Family {
-    pub(crate) fn language(&self) -> Result<&Language, Error> {
-        self.language
-            .as_ref()
-            .ok_or_else(|| refusal(format!("Cyclade has no assembler for {}", self.name)))
-    }
 }
 
 /// Assembles and links for one processor. Start from [`Build::new`].
@@ -64,14 +55,14 @@ impl Build {
 
     /// Assembles `sources`, one after the other, into one object.
     pub fn assemble(&self, sources: Vec<Source>) -> Result<Assembly, Error> {
-        let mut syntax = (self.cpu.family.language()?.syntax)(&self.cpu.parameters)?;
+        let mut syntax = (self.cpu.family.language.syntax)(&self.cpu.parameters)?;
         Ok(assemble(&mut *syntax, sources, &self.options)?)
     }
 
     /// Links `inputs` into a static executable.
     pub fn link(&self, inputs: &[Input]) -> Result<Executable, Error> {
         let link = if self.allows_routines { link_routines } else { link };
-        Ok(link(self.cpu.family.language()?.target, inputs)?)
+        Ok(link(self.cpu.family.language.target, inputs)?)
     }
 
     /// The object file of each source. A path of `-` is standard input.
@@ -90,16 +81,30 @@ impl Build {
 
     /// The executable of sources, object files and archives.
     pub fn executable(&self, paths: &[PathBuf]) -> Result<Built, Error> {
-        let mut warnings = Diagnostics::default();
-        let inputs = each_file(paths, |name, bytes| {
-            if is_binary(bytes) {
-                return Ok(Input::parse(name, bytes, self.cpu.family.language()?.target)?);
-            }
+        let (inputs, warnings) = self.inputs(paths, |name, bytes, warnings| {
             let assembly = self.assemble(vec![Source::decode(name, bytes)])?;
             warnings.append(&assembly.warnings);
-            Ok(Input::Object(assembly.object))
+            Ok(assembly.object)
         })?;
-        let Executable { bytes, has_start, .. } = self.link(&inputs)?;
+        self.linked(&inputs, warnings)
+    }
+
+    /// Each file as the linker takes it, and the warnings of what made objects of the sources.
+    pub(crate) fn inputs(
+        &self,
+        paths: &[PathBuf],
+        mut object: impl FnMut(&str, &[u8], &mut Diagnostics) -> Result<Object, Error>,
+    ) -> Result<(Vec<Input>, Diagnostics), Error> {
+        let mut warnings = Diagnostics::default();
+        let inputs = each_file(paths, |name, bytes| match is_binary(bytes) {
+            true => Ok(Input::parse(name, bytes, self.cpu.family.language.target)?),
+            false => object(name, bytes, &mut warnings).map(Input::Object),
+        })?;
+        Ok((inputs, warnings))
+    }
+
+    pub(crate) fn linked(&self, inputs: &[Input], warnings: Diagnostics) -> Result<Built, Error> {
+        let Executable { bytes, has_start, .. } = self.link(inputs)?;
         Ok(Built { bytes, has_start, warnings })
     }
 }
@@ -140,9 +145,8 @@ impl Cpu {
     /// The default processor of the one family in whose language the source at `path` has the
     /// fewest errors.
     pub fn for_source(path: &Path) -> Result<Self, Error> {
-        let families = FAMILIES.iter().filter(|family| family.language.is_some());
         let mut candidates: Vec<_> =
-            families.filter_map(|family| Self::of_family(family).next()).collect();
+            FAMILIES.iter().filter_map(|family| Self::of_family(family).next()).collect();
         if candidates.len() > 1 {
             let (name, bytes) = read_input(path)?;
             let errors = |cpu: &Cpu| match Build::new(cpu.clone())
@@ -183,6 +187,6 @@ pub fn disassemble(path: &Path, symbol: Option<&str>) -> Result<String, Error> {
             machine_name(machine).map_or_else(|| format!("ELF machine {machine}"), str::to_owned);
         return Err(refuse(&format!("it is for {foreign}")));
     };
-    let target = family.language()?.target;
+    let target = family.language.target;
     Ok(cyclade_assembler::disassemble(target, &Object::parse(&name, &bytes, target)?, symbol)?)
 }

@@ -3,7 +3,7 @@
 use crate::assembly::read_input;
 use crate::{BenchError, BenchOptions, Build, Cpu, Error};
 use cyclade_assembler::{Diagnostics, Source};
-use cyclade_bench::{Target, Unmeasured};
+use cyclade_bench::Target;
 use cyclade_report::{BenchRecord, Conditions, PeakRecord, TableRecord};
 use std::path::Path;
 
@@ -23,10 +23,7 @@ impl Cpu {
     }
 
     fn target(&self) -> Result<Box<dyn Target>, Error> {
-        let lacking = || {
-            BenchError::Request(format!("Cyclade has no microbenchmarks for {}", self.family.name))
-        };
-        Ok(self.family.bench.ok_or_else(lacking)?(&self.parameters)?)
+        Ok((self.family.bench)(&self.parameters)?)
     }
 }
 
@@ -78,12 +75,7 @@ pub fn instruction_table(cpu: &Cpu, pattern: &str) -> Result<TableRecord, Error>
 pub fn peak(cpus: &[Cpu]) -> Result<PeakRecord, Error> {
     let measure = |cpu: &Cpu| {
         let conditions = cpu.conditions()?;
-        let peaks = match cpu.target() {
-            Err(Error::Bench(reason)) => {
-                vec![Err(Unmeasured { name: "all".to_owned(), reason: reason.to_string() })]
-            }
-            target => cyclade_bench::peak(&*target?, conditions.clock_hz)?,
-        };
+        let peaks = cyclade_bench::peak(&*cpu.target()?, conditions.clock_hz)?;
         Ok((conditions, peaks))
     };
     Ok(PeakRecord { processors: cpus.iter().map(measure).collect::<Result<_, Error>>()? })

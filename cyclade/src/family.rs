@@ -61,13 +61,13 @@ pub struct Family {
     /// The first is the default.
     pub processor_files: &'static [&'static str],
     pub model: fn(&Parameters) -> Result<Box<dyn Model>, ParameterError>,
-    pub language: Option<Language>,
+    pub language: Language,
     /// The target of the C compiler.
     pub c: fn(&Parameters, &Request) -> Result<Platform, Error>,
     /// The model and the system for one run.
     pub prepare: fn(&Parameters, &Run) -> Result<Prepared, Error>,
-    /// The processor as `bench` and `peak` see it, if the family has microbenchmarks.
-    pub bench: Option<BenchTarget>,
+    /// The processor as `bench` and `peak` see it.
+    pub bench: BenchTarget,
     /// The processor as gdb sees it, if gdb knows the family.
     pub debugger: Option<Describe>,
     /// What to tell a user whose program met a fault at a PC, if it is a known pitfall.

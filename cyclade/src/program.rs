@@ -71,7 +71,7 @@ impl Program {
         };
         let (machine, word_size, is_big_endian) = match family {
             Some(family) => {
-                let format = family.language()?.target.format();
+                let format = family.language.target.format();
                 (format.machine, format.address_size as u64, format.is_big_endian)
             }
             None => (USUAL_FLAT_MACHINE, 4, true),

@@ -6,6 +6,8 @@ use std::ops::Range;
 
 /// The register in which calls leave their return address.
 pub const LINK: u8 = 0;
+/// The stack pointer.
+pub const STACK: u8 = 1;
 
 /// Register `number`. Word 0, the preferred word, is the most significant of its 128 bits.
 pub const fn register(number: u8) -> Wide {
@@ -22,6 +24,11 @@ pub const INTERRUPTS_ENABLED: Slot = Slot(259);
 pub const HINT: Slot = Slot(260);
 /// The code of the last `stop`, or 0x3fff after `stopd`.
 pub const STOP_CODE: Slot = Slot(261);
+/// The lowest address of the stack plus [`SIGN`], or 0 if the stack is not watched. Programs cannot
+/// see it.
+pub const STACK_LIMIT: Slot = Slot(262);
+/// The sign of a word. With it flipped, signed words compare as unsigned ones do.
+pub const SIGN: u64 = 1 << 31;
 /// The slots that hold the state of the channels.
 pub const CHANNEL_SLOTS: Range<u16> = 272..512;
 
@@ -31,6 +38,8 @@ pub mod traps {
     pub const STOP: u32 = 0;
     /// A halt instruction whose condition held.
     pub const HALT: u32 = 1;
+    /// The stack pointer would pass [`STACK_LIMIT`](super::STACK_LIMIT).
+    pub const STACK_OVERFLOW: u32 = 4;
 }
 
 /// The four words of register `number`, preferred word first.

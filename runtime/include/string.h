@@ -3,6 +3,7 @@
 
 void *memcpy(void *, const void *, size_t);
 void *memmove(void *, const void *, size_t);
+void *mempcpy(void *, const void *, size_t);
 void *memset(void *, int, size_t);
 void *memchr(const void *, int, size_t);
 int memcmp(const void *, const void *, size_t);
@@ -32,5 +33,6 @@ size_t strspn(const char *, const char *);
 size_t strcspn(const char *, const char *);
 char *strtok(char *, const char *);
 char *strtok_r(char *, const char *, char **);
+char *strsep(char **, const char *);
 
 char *strerror(int);

@@ -13,3 +13,7 @@ int close(int);
 int unlink(const char *);
 int isatty(int);
 _Noreturn void _exit(int);
+
+extern char *optarg;
+extern int optind, opterr, optopt;
+int getopt(int, char *const *, const char *);

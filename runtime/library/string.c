@@ -153,3 +153,15 @@ char *strtok(char *text, const char *separators) {
     static char *rest;
     return next_token(text, separators, &rest);
 }
+
+char *strsep(char **rest, const char *separators) {
+    char *start = *rest;
+    if (!start) return NULL;
+    *rest = strpbrk(start, separators);
+    if (*rest) *(*rest)++ = 0;
+    return start;
+}
+
+void *mempcpy(void *to, const void *from, size_t size) {
+    return (char *)memcpy(to, from, size) + size;
+}

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 pub mod assembly;
+pub mod bundled;
 pub mod compare;
 pub mod csmith;
 pub mod debugged;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
@@ -136,7 +136,12 @@ impl Product {
         let binary = serde_json::Deserializer::from_slice(&output.stdout)
             .into_iter::<Message>()
             .find_map(|message| message.ok()?.executable);
-        Ok(Self { binary: File::open(binary.context("cargo named no executable")?)? })
+        Self::open(&binary.context("cargo named no executable")?)
+    }
+
+    /// The binary at `path`, as it is.
+    pub fn open(path: &Path) -> Result<Self> {
+        Ok(Self { binary: File::open(path).with_context(|| path.display().to_string())? })
     }
 
     /// The checked binary, built once for all the tests of a process.

@@ -112,6 +112,11 @@ impl Toolchain {
         tool(&format!("{}-{name}", self.triple), &format!("binutils-{}", self.triple))
     }
 
+    /// A command for `gcc` or another of the family's GNU compilers.
+    pub fn gnu(&self, name: &str) -> Result<Command> {
+        tool(&format!("{}-{name}", self.triple), &format!("{name}-{}", self.triple))
+    }
+
     /// Builds `executable` from C, C++, Fortran or assembly `sources`.
     pub fn compile(
         &self,
@@ -121,12 +126,10 @@ impl Toolchain {
         executable: &Path,
     ) -> Result<Guest> {
         let uses = |extension| sources.iter().any(|file| has_extension(file.as_ref(), extension));
-        let gnu =
-            |name| tool(&format!("{}-{name}", self.triple), &format!("{name}-{}", self.triple));
         let mut driver = match self.compiler {
-            Compiler::Gcc if uses("cpp") => gnu("g++")?,
-            Compiler::Gcc if uses("f90") => gnu("gfortran")?,
-            Compiler::Gcc => gnu("gcc")?,
+            Compiler::Gcc if uses("cpp") => self.gnu("g++")?,
+            Compiler::Gcc if uses("f90") => self.gnu("gfortran")?,
+            Compiler::Gcc => self.gnu("gcc")?,
             Compiler::Clang => {
                 let mut clang =
                     tool(if uses("cpp") { "clang++-22" } else { "clang-22" }, "clang-22")?;

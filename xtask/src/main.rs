@@ -60,6 +60,8 @@ enum Task {
     AsSpu,
     /// Compare the bundled compiler with gcc on random programs, for every target
     CcCsmith {
+        #[command(flatten)]
+        campaign: compiler::Campaign,
         /// How many programs to compare
         #[arg(long, default_value_t = 500)]
         count: u64,
@@ -68,7 +70,27 @@ enum Task {
         first: u64,
     },
     /// Build Lua with the bundled compiler, and compare it with gcc's
-    CcLua,
+    CcLua(compiler::Campaign),
+    /// Time the bundled compiler beside gcc, and on long sources
+    CcSpeed {
+        #[command(flatten)]
+        subject: compiler::Subject,
+        /// The lines of each generated source, which is also tried at ten times that
+        #[arg(long, default_value_t = 20_000)]
+        lines: usize,
+    },
+    /// Run GCC's torture tests through the bundled compiler
+    CcTorture {
+        #[command(flatten)]
+        campaign: compiler::Campaign,
+        /// Run only the tests whose names contain this
+        filter: Option<String>,
+        /// Name the tests under each cause
+        #[arg(long)]
+        list: bool,
+    },
+    /// Build zlib with the bundled compiler, and compare a round trip with gcc's
+    CcZlib(compiler::Campaign),
     /// Compare modelled cycles with measurements of real hardware
     Accuracy {
         /// Compare only this processor
@@ -121,8 +143,13 @@ fn main() -> Result<()> {
         Task::BenchSpeed { runs } => bench_speed::run(runs),
         Task::AsLua { family } => assembler::lua(family),
         Task::AsSpeed { runs } => assembler::speed(runs),
-        Task::CcCsmith { count, first } => compiler::csmith(first, count),
-        Task::CcLua => compiler::lua(),
+        Task::CcCsmith { campaign, count, first } => compiler::csmith::run(&campaign, first, count),
+        Task::CcLua(campaign) => compiler::packages::lua(&campaign),
+        Task::CcSpeed { subject, lines } => compiler::speed::run(&subject, lines),
+        Task::CcTorture { campaign, filter, list } => {
+            compiler::torture::run(&campaign, &filter.unwrap_or_default(), list)
+        }
+        Task::CcZlib(campaign) => compiler::packages::zlib(&campaign),
         Task::AsSpu => spu::compare(),
         Task::Accuracy { cpu, measured, set, list } => accuracy::run(cpu, &measured, &set, list),
         Task::Csmith { families, count, first } => families

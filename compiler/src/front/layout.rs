@@ -187,6 +187,7 @@ impl Type<'_> {
             Kind::Array(element, _) => (0..self.size()?)
                 .step_by(element.size()? as usize)
                 .try_for_each(|start| element.list_scalars(offset + start, found))?,
+            Kind::Pointer(..) => return None,
             _ => found.push((offset, self.value()?)),
         }
         (found.len() <= LISTED_MEMBERS).then_some(())

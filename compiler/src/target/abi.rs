@@ -15,8 +15,8 @@ pub enum Shape {
         size: u64,
         /// Its alignment.
         alignment: u64,
-        /// The offset and type of each of its scalars, if it has at most two and no union. A
-        /// bit-field counts as the bytes that hold it.
+        /// The offset and type of each of its scalars, if it has at most two, and no pointer or
+        /// union. A bit-field counts as the bytes that hold it.
         members: Vec<(u64, Type)>,
         /// Whether it is a vector.
         is_vector: bool,

@@ -5,7 +5,7 @@ pub(crate) mod platform;
 use crate::assembly::{each_file, is_binary, refusal};
 use crate::input::read_file;
 use crate::{Build, Built, CompileOptions, Cpu, Error};
-use cyclade_assembler::{Diagnostics, Executable, Input, Object, Source};
+use cyclade_assembler::{Diagnostics, Input, Object, Source};
 use cyclade_compiler::target::Target;
 use cyclade_compiler::{Options, Output, compile, preprocess};
 use cyclade_runtime::Library;
@@ -84,17 +84,14 @@ impl Compiler {
 
     /// The executable of sources, object files and archives.
     pub fn executable(&mut self, paths: &[PathBuf]) -> Result<Built, Error> {
-        let mut warnings = Diagnostics::default();
-        let mut inputs = each_file(paths, |name, bytes| match is_binary(bytes) {
-            true => Ok(Input::parse(name, bytes, self.build.cpu.family.language()?.target)?),
-            false => self.object(name, bytes, &mut warnings).map(Input::Object),
-        })?;
+        let build = self.build.clone();
+        let (mut inputs, warnings) =
+            build.inputs(paths, |name, bytes, warnings| self.object(name, bytes, warnings))?;
         if self.uses_library {
             let members = self.members(&inputs)?;
             inputs.extend(members);
         }
-        let Executable { bytes, has_start, .. } = self.build.link(&inputs)?;
-        Ok(Built { bytes, has_start, warnings })
+        build.linked(&inputs, warnings)
     }
 
     /// The parts of the library that `inputs` need.

@@ -14,10 +14,10 @@ pub const FAMILY: Family = Family {
     elf_machine: alpha::ELF_MACHINE,
     processor_files: alpha::PROCESSOR_FILES,
     model: |parameters| Ok(Box::new(Alpha::new(parameters)?)),
-    language: Some(Language {
+    language: Language {
         target: &alpha::AlphaTarget,
         syntax: |parameters| Ok(Box::new(alpha::AlphaSyntax::new(parameters)?)),
-    }),
+    },
     prepare: |parameters, run| {
         let system = match run.bare_call() {
             Some(call) => system::routine(alpha::CallingStandard, call),
@@ -26,7 +26,7 @@ pub const FAMILY: Family = Family {
         Ok((Box::new(Alpha::new(parameters)?), system))
     },
     c,
-    bench: Some(|parameters| Ok(Box::new(Alpha::new(parameters)?))),
+    bench: |parameters| Ok(Box::new(Alpha::new(parameters)?)),
     debugger: Some(|_, format| Ok(debugger::alpha::describe(format))),
     advice: alpha::advice,
 };

@@ -14,13 +14,13 @@ pub const FAMILY: Family = Family {
     elf_machine: m68k::ELF_MACHINE,
     processor_files: m68k::PROCESSOR_FILES,
     model: |parameters| Ok(Box::new(M68k::new(parameters)?)),
-    language: Some(Language {
+    language: Language {
         target: &M68kTarget,
         syntax: |parameters| Ok(Box::new(M68kSyntax::new(M68k::new(parameters)?.model()))),
-    }),
+    },
     prepare,
     c,
-    bench: Some(|parameters| Ok(Box::new(M68k::new(parameters)?))),
+    bench: |parameters| Ok(Box::new(M68k::new(parameters)?)),
     debugger: Some(|_, format| Ok(debugger::m68k::describe(format))),
     advice: |_, _, _| None,
 };

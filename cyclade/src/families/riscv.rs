@@ -15,16 +15,16 @@ pub const FAMILY: Family = Family {
     elf_machine: rvv::ELF_MACHINE,
     processor_files: rvv::PROCESSOR_FILES,
     model: |parameters| Ok(Box::new(RiscV::new(parameters, Xlen::Rv64)?)),
-    language: Some(Language {
+    language: Language {
         target: &rvv::RiscVTarget(Xlen::Rv64),
         syntax: |parameters| {
             let model = RiscV::new(parameters, Xlen::Rv64)?;
             Ok(Box::new(rvv::RiscVSyntax::new(model.isa())))
         },
-    }),
+    },
     prepare,
     c,
-    bench: Some(|parameters| Ok(Box::new(RiscV::new(parameters, Xlen::Rv64)?))),
+    bench: |parameters| Ok(Box::new(RiscV::new(parameters, Xlen::Rv64)?)),
     debugger: Some(|parameters, format| {
         Ok(debugger::riscv::describe(*RiscV::new(parameters, Xlen::of(format))?.isa()))
     }),

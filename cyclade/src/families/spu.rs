@@ -16,13 +16,13 @@ pub const FAMILY: Family = Family {
     elf_machine: spu::ELF_MACHINE,
     processor_files: spu::PROCESSOR_FILES,
     model: |parameters| Ok(Box::new(Spu::new(parameters)?)),
-    language: Some(Language {
+    language: Language {
         target: &spu::SpuTarget,
         syntax: |parameters| Ok(Box::new(spu::SpuSyntax::new(parameters)?)),
-    }),
+    },
     prepare,
     c,
-    bench: Some(|parameters| Ok(Box::new(Spu::new(parameters)?))),
+    bench: |parameters| Ok(Box::new(Spu::new(parameters)?)),
     debugger: None,
     advice: |_, _, _| None,
 };

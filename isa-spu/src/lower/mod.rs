@@ -14,7 +14,7 @@ pub(crate) use {control::Test, shift::Motion};
 
 use crate::LOCAL_STORE;
 use crate::encoding::{Field, Operand, Place, Row};
-use crate::registers::register;
+use crate::registers::{SIGN, STACK, STACK_LIMIT, register, traps};
 use cyclade_sim_core::Trap;
 use cyclade_sim_core::ir::{Builder, Lanes, Lanewise, Link, Shift, Value, Wide};
 
@@ -101,7 +101,21 @@ impl Lowering<'_> {
     pub(crate) fn write(&mut self, value: impl Quadword) {
         let target = self.row.destination(self.word).expect("the row has a target");
         let value = value.operand(self.ir);
+        if target == STACK && matches!(self.row.mnemonic, "a" | "ai" | "sf") {
+            self.check_stack(value);
+        }
         self.ir.write_wide(register(target), value);
+    }
+
+    /// Traps if the stack pointer is about to move from above its limit to below.
+    fn check_stack(&mut self, moved: Wide) {
+        let [was_below, is_below] = [register(STACK), moved].map(|pointer| {
+            let address = self.ir.shift_right(Value::Slot(pointer.0.plus(1)), 32);
+            let address = self.ir.xor(address, SIGN);
+            self.ir.less_unsigned(address, Value::Slot(STACK_LIMIT))
+        });
+        let crosses = self.ir.less_unsigned(was_below, is_below);
+        self.ir.trap_if(crosses, &Trap::Software(traps::STACK_OVERFLOW));
     }
 
     /// Writes the target with what `compute` makes of the registers in fields A and B.

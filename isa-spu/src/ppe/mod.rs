@@ -13,8 +13,8 @@ pub use start::{Abi, Ppe};
 
 use crate::channels::traps::{ATTENTION, INTERRUPTED};
 use crate::channels::{Channel, Channels, Fault, main_memory, next_interrupt};
-use crate::registers::traps::{HALT, STOP};
-use crate::registers::{INTERRUPTS_ENABLED, SRR0, STOP_CODE};
+use crate::registers::traps::{HALT, STACK_OVERFLOW, STOP};
+use crate::registers::{INTERRUPTS_ENABLED, SIGN, SRR0, STACK_LIMIT, STOP_CODE};
 use crate::{LOCAL_STORE, Spu};
 use calls::{Call, Group, Services};
 use cyclade_loader::Image;
@@ -165,6 +165,15 @@ impl Thread {
                     pc,
                     "halted: a halt instruction's condition held",
                 ));
+            }
+            Trap::Software(STACK_OVERFLOW) => {
+                let end = machine.registers()[STACK_LIMIT] - SIGN;
+                let cause = format!(
+                    "stack overflow: the program takes {end} bytes of the local store, and its \
+                     stack needs more than the other {}",
+                    LOCAL_STORE - end
+                );
+                return Err(die(Signal::SIGSEGV, pc, cause));
             }
             Trap::Memory(_) if pc == LOCAL_STORE => machine.set_pc(0),
             _ => {

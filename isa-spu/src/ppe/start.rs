@@ -4,7 +4,7 @@ use super::layout::ARGUMENT_BLOCK;
 use super::routine::CallingConvention;
 use crate::LOCAL_STORE;
 use crate::channels::{Feed, main_memory};
-use crate::registers::set_words;
+use crate::registers::{SIGN, STACK_LIMIT, set_words};
 use cyclade_loader::Image;
 use cyclade_os::linux::{Launch, StartError};
 use cyclade_os::routine::{Call, Invocation, Operand};
@@ -55,6 +55,10 @@ pub(super) fn enter(
     machine: &mut dyn Machine,
 ) -> Result<Option<Invocation>, StartError> {
     let refuse = |reason: &str| Err(StartError::Refused(reason.into()));
+    // Only the bundled C library is known to keep its one stack above all else.
+    if let [Some(_)] = image.find_symbols(["__start_program"]) {
+        machine.registers()[STACK_LIMIT] = image.span().end + SIGN;
+    }
     match call {
         _ if !launch.environment.is_empty() => refuse("an SPU program has no environment"),
         None => {

@@ -1,6 +1,7 @@
 # The entry point, and the call of the PPE.
 
-	.text
+# It comes first in the local store, so that no function of the program has the address 0, which is null.
+	.section .init,"ax",@progbits
 	.balign 8
 	.globl _start
 	.type _start, @function

@@ -3,4 +3,5 @@
 pub mod alpha;
 pub mod m68k;
 pub mod operands;
+pub mod signatures;
 pub mod vector;

@@ -1,19 +1,16 @@
 //! The bundled C compiler, through `run` and `cc`.
 
 use crate::{assert_mentions, run};
+use cyclade_tests::bundled::TARGETS;
 use cyclade_tests::process::{self, Outcome};
 use cyclade_tests::{Guest, Product, workspace};
 use std::path::Path;
 use tempfile::TempDir;
 
-const TARGETS: [&str; 6] = [
-    "--cpu=21164",
-    "--cpu=21164a",
-    "--cpu=68020",
-    "--cpu=spu",
-    "--cpu=x60",
-    "--cpu=x60 -march=rv32gcv",
-];
+/// The options that choose each target.
+fn targets() -> [String; 6] {
+    TARGETS.map(|target| [&["--cpu", target.cpu], target.options].concat().join(" "))
+}
 
 /// Runs programs that check themselves. One that prints has its output in a `.txt` file.
 fn check_programs(directory: &str, target: &str) {
@@ -28,7 +25,7 @@ fn check_programs(directory: &str, target: &str) {
     }
 }
 
-fn directory(files: &[(&str, &str)]) -> TempDir {
+pub fn directory(files: &[(&str, &str)]) -> TempDir {
     let directory = TempDir::new().unwrap();
     for (name, text) in files {
         std::fs::write(directory.path().join(name), text).unwrap();
@@ -36,9 +33,9 @@ fn directory(files: &[(&str, &str)]) -> TempDir {
     directory
 }
 
-fn cyclade(directory: impl AsRef<Path>, line: &str) -> Outcome {
+pub fn cyclade(directory: impl AsRef<Path>, line: &str) -> Outcome {
     let mut command = Product::under_test().command();
-    process::run(command.current_dir(directory).args(line.split(' '))).unwrap()
+    process::run(command.current_dir(&directory).args(line.split(' '))).unwrap()
 }
 
 #[track_caller]
@@ -50,7 +47,7 @@ fn succeed(directory: &TempDir, line: &str) -> Outcome {
 
 #[test]
 fn portable_programs_pass_on_every_target() {
-    TARGETS.iter().for_each(|target| check_programs("tests/programs/c", target));
+    targets().iter().for_each(|target| check_programs("tests/programs/c", target));
 }
 
 #[test]
@@ -64,7 +61,7 @@ fn each_target_s_own_programs_pass() {
 #[test]
 fn the_example_is_quicker_when_optimised() {
     let example = Guest::new(workspace::path("examples/c/daxpy.c"));
-    for target in TARGETS {
+    for target in targets() {
         let [plain, optimised] = ["-O0", "-O2"]
             .map(|level| run(&target.split(' ').chain([level]).collect::<Vec<_>>(), &example));
         assert_eq!([plain.outcome.text(), optimised.outcome.text()], ["y[255] = 12750\n"; 2]);
@@ -83,12 +80,12 @@ fn sources_objects_and_assembly_link_together() {
         ("b.c", "int b(void) { return B; }"),
         ("b.h", "#define B 2"),
     ]);
-    for target in TARGETS {
+    for target in targets() {
         succeed(&files, &format!("cc {target} -c -std=gnu99 -Wall -g -DA=40 a.c"));
         succeed(&files, &format!("cc {target} -S -O -include b.h b.c"));
         succeed(&files, &format!("cc {target} -static main.c a.o b.s -lm -o sum"));
-        let cpu = target.split(' ').next().unwrap();
-        assert_eq!(succeed(&files, &format!("run {cpu} sum")).text(), "42", "{target}");
+        let cpu = target.split(' ').nth(1).unwrap();
+        assert_eq!(succeed(&files, &format!("run --cpu={cpu} sum")).text(), "42", "{target}");
     }
     assert_mentions(&succeed(&files, "cc --cpu=spu -E -DA=7 a.c").text(), &["return 7"]);
     let dumped = succeed(&files, "cc --cpu=spu -S -DA=7 --dump-after=parse a.c");
@@ -116,25 +113,30 @@ fn a_small_function_is_measured_although_it_would_be_inlined_or_lies_outside_the
 }
 
 #[test]
+fn the_first_function_s_address_is_not_null() {
+    let source =
+        "void first(void) {} void (*volatile kept)(void) = first; int main() { return !kept; }";
+    succeed(&directory(&[("k.c", source)]), "run --cpu=spu -O0 k.c");
+}
+
+#[test]
+fn float_can_be_promoted_to_double() {
+    let source = "#include <float.h>\n#include <math.h>\n#include <stdio.h>
+        int main() { float whole, third = 1.0f / 3, rest = modff(sqrtf(2), &whole);
+        printf(\"%d %d %.12f %.12f\", (int)sizeof third, FLT_DIG, fabsf(third), whole + rest); }";
+    let files = directory(&[("k.c", source)]);
+    for target in targets() {
+        let promoted = succeed(&files, &format!("run {target} -fpromote-float k.c"));
+        assert_eq!(promoted.text(), "8 15 0.333333333333 1.414213562373", "{target}");
+    }
+}
+
+#[test]
 fn mistakes_are_refused_with_their_cause() {
-    let deep = format!("int x = {}1{};", "(".repeat(100_000), ")".repeat(100_000));
-    let files = directory(&[
-        ("empty.c", ""),
-        ("macro.c", "#define TWICE(x) (x + missing)\nint f(int a) { return TWICE(a); }"),
-        ("complex.c", "double _Complex z;"),
-        ("vectors.c", "#include <riscv_vector.h>"),
-        ("deep.c", &deep),
-        ("large.c", "char a[300000]; int main() { return a[5]; }"),
-        ("k.cpp", "int main() {}"),
-    ]);
+    let files = directory(&[("empty.c", ""), ("k.cpp", "int main() {}")]);
     for (line, words) in [
         ("run --cpu=x60 empty.c", &["no `main`", "--call"][..]),
         ("run empty.c", &["--cpu"]),
-        ("run --cpu=x60 macro.c", &["missing", "TWICE(a)"]),
-        ("run --cpu=x60 complex.c", &["_Complex is not supported"]),
-        ("run --cpu=x60 vectors.c", &["--cc"]),
-        ("run --cpu=x60 deep.c", &["4096"]),
-        ("run --cpu=spu large.c", &["local store"]),
         ("run --cpu=x60 k.cpp", &["--cc"]),
         ("cc --cpu=x60 -fno-inlin -c empty.c", &["`inlin`", "inline"]),
         ("cc --cpu=x60 -fno-split -c empty.c", &["cannot be turned off"]),

@@ -4,6 +4,7 @@ mod assembler;
 mod assembler_errors;
 mod bad_input;
 mod bench;
+mod c_errors;
 mod c_programs;
 mod elf;
 mod faults;

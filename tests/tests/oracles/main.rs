@@ -6,6 +6,7 @@
 
 mod assembler;
 mod browser;
+mod c_programs;
 mod compare;
 mod examples;
 mod gdb;

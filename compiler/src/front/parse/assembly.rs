@@ -143,7 +143,7 @@ impl<'a> Parser<'a, '_> {
                 return at.fail("this is not an output in a register");
             }
             let shared = outputs[output].node.ty;
-            let is_wider = value.ty.size() > self.types.word(false).size();
+            let is_wider = value.ty.size() > self.types.word(false).size() && shared.is_scalar();
             if is_wider && value.ty.is_float() != shared.is_float() {
                 return at.fail("the operand does not fit in the output's register");
             }

@@ -1,0 +1,60 @@
+//! The bundled C compiler, judged by gcc.
+
+pub mod csmith;
+pub mod packages;
+pub mod speed;
+pub mod torture;
+mod trial;
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::thread;
+
+use anyhow::Result;
+use clap::builder::PossibleValuesParser;
+use cyclade_tests::bundled::{TARGETS, Target};
+use cyclade_tests::{Product, Profile};
+
+pub use trial::Campaign;
+
+/// Which compiler is tried, and for what.
+#[derive(clap::Args)]
+pub struct Subject {
+    /// Try only these targets [default: all]
+    #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(TARGETS.map(|it| it.name)))]
+    target: Vec<String>,
+    /// Try this binary [default: the release build, brought up to date]
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+}
+
+impl Subject {
+    fn product(&self) -> Result<Product> {
+        self.binary.as_deref().map_or_else(|| Product::build(Profile::Release), Product::open)
+    }
+
+    fn targets(&self) -> impl Iterator<Item = Target> {
+        let is_chosen = |target: &Target| self.target.iter().any(|name| name == target.name);
+        TARGETS.into_iter().filter(move |target| self.target.is_empty() || is_chosen(target))
+    }
+}
+
+/// What `work` makes of each item, in order, using every core.
+fn in_parallel<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let mut results = Vec::from_iter(items.iter().map(|_| None));
+    let queue = Mutex::new(items.iter().zip(&mut results));
+    let take = || queue.lock().expect("no worker panics while it takes an item").next();
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while let Some((item, result)) = take() {
+                    *result = Some(work(item));
+                }
+            });
+        }
+    });
+    results.into_iter().flatten().collect()
+}
