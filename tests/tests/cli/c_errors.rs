@@ -61,7 +61,7 @@ fn input_past_a_limit_is_refused_with_that_limit() {
         (String::from_iter(doubling) + "M39", "4194304"),
         ("#include \"k.c\"".into(), "200"),
         ("char a[1LL << 40];".into(), "2147483647"),
-        ("char a[1 << 30] = {[1 << 29] = 1};".into(), "limit"),
+        ("char a[1 << 30] = {[1 << 29] = 1};".into(), "64 MiB"),
         ("void g(); void f() { char a[1 << 30], b[1 << 30]; g(a, b); }".into(), "1024 MiB"),
     ] {
         assert_mentions(&refusal("cc --cpu=x60 -S", &source), &[limit]);
@@ -73,7 +73,7 @@ fn a_program_that_does_not_fit_the_local_store_says_by_how_much() {
     let excess = |bytes: u32| -> u32 {
         let source = format!("volatile char a[{bytes}]; int main() {{ return a[5]; }}");
         let message = refusal("run --cpu=spu", &source);
-        let (before, _) = message.split_once(" bytes more than").expect(&message);
+        let (before, _) = message.split_once(" more than").expect(&message);
         before.rsplit(' ').next().unwrap().parse().unwrap()
     };
     assert_eq!(excess(400_000) - excess(300_000), 100_000);
