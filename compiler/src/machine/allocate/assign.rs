@@ -1,193 +1,274 @@
-//! Chooses a physical register for as many virtual ones as it can.
+//! Chooses a physical register for a piece.
 
-use super::liveness::{Liveness, meets};
-use super::{Allocator, Stage, TooFewRegisters};
+use super::ranges::{Ranges, meeting, overlap, tidy};
+use super::{Allocator, Piece, TooFewRegisters};
 use crate::machine::{Register, RegisterSet};
 use smallvec::SmallVec;
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
-use std::ops::ControlFlow;
+use std::ops::Range;
 
-/// Added to a life's length when its density is worked out, so that the shortest are not too precious.
-const LENGTH_BIAS: f32 = 50.0;
-/// The most registers that one may evict.
+/// The most pieces that one may evict, and the most that it may move to other registers.
 const VICTIM_LIMIT: usize = 12;
-/// The most copies of a register that are looked at for a hint.
-const HINT_LIMIT: usize = 8;
+const MOVE_LIMIT: usize = 3;
+/// The most touches of a piece that are looked at for a hint.
+const HINT_LIMIT: usize = 32;
+/// What it costs to save a register and restore it, in loads, less a share for others that may use it.
+const COST_OF_SAVING: f32 = 1.6;
+/// A register that has been idle for this many points does not hold the scheduler back.
+const REST: u32 = 48;
 
 type Victims = SmallVec<[usize; 4]>;
 
-struct Assignment<'a> {
-    allocator: &'a Allocator<'a>,
-    liveness: &'a Liveness,
-    order: Vec<Register>,
-    /// For each physical register: the end and the owner of each range, by its start.
-    tenants: Vec<BTreeMap<u32, (u32, usize)>>,
-    chosen: Vec<Option<Register>>,
-    /// The registers that each is copied to or from, the most frequent first.
-    partners: Vec<SmallVec<[Register; 2]>>,
-    densities: Vec<f32>,
-}
-
-/// The register of each virtual one, and those that got none.
-pub fn assign(
-    allocator: &Allocator,
-    liveness: &Liveness,
-) -> Result<(Vec<Register>, Vec<usize>), TooFewRegisters> {
-    let lengths: Vec<u32> = liveness
-        .lives
-        .iter()
-        .map(|life| life.ranges.iter().map(|range| range.end - range.start).sum())
-        .collect();
-    let mut assignment = Assignment::new(allocator, liveness, &lengths);
-    let priority =
-        |index: usize| (allocator.code.classes[index].width, lengths[index], Reverse(index));
-    let mut queue: BinaryHeap<_> =
-        (0..lengths.len()).filter(|&index| lengths[index] > 0).map(priority).collect();
-    let mut left_over = Vec::new();
-    while let Some((.., Reverse(index))) = queue.pop() {
-        match assignment.choose(index) {
-            Some((register, victims)) => {
-                victims.iter().for_each(|&victim| assignment.evict(victim));
-                queue.extend(victims.into_iter().map(priority));
-                assignment.settle(index, register);
+impl Allocator<'_> {
+    /// Gives a piece a register or finds that it is better without, unless it has to be split.
+    pub(super) fn place(&mut self, piece: usize) -> Result<bool, TooFewRegisters> {
+        let possible = self.possible(piece);
+        let preferred = self.hints(piece).into_iter().chain(self.order.iter().copied());
+        let saved = possible & !self.unsaved;
+        if let Some(register) = self.first_vacant(piece, preferred, saved) {
+            self.settle(piece, register);
+            return Ok(true);
+        }
+        let unsaved = self.first_vacant(piece, self.order.iter().copied(), possible & !saved);
+        if self.move_aside(piece, saved) {
+            return Ok(true);
+        } else if let Some(register) = unsaved {
+            if !self.split_for_less(piece, COST_OF_SAVING * self.frame_frequency()) {
+                self.settle(piece, register);
             }
-            None if allocator.lineage[index].stage == Stage::Use => {
-                let mention = liveness.lives[index].mentions[0];
-                let position = mention.instruction - liveness.spans[mention.block].start / 2 - 1;
-                return Err(TooFewRegisters(
-                    allocator.code.blocks[mention.block].instructions[position as usize].line,
-                ));
-            }
-            None => left_over.push(index),
+            return Ok(true);
         }
-    }
-    Ok((
-        assignment.chosen.into_iter().map(|register| register.unwrap_or(Register(0))).collect(),
-        left_over,
-    ))
-}
-
-impl<'a> Assignment<'a> {
-    fn new(allocator: &'a Allocator, liveness: &'a Liveness, lengths: &[u32]) -> Self {
-        let file = allocator.target.registers();
-        let is_free =
-            |register: &Register| !(allocator.code.is_dynamic && *register == file.frame_pointer);
-        let mut partners = vec![SmallVec::new(); lengths.len()];
-        for copy in &liveness.copies {
-            for (one, other) in [(copy.to, copy.from), (copy.from, copy.to)] {
-                let list = one.virtual_index().map(|index| &mut partners[index]);
-                list.filter(|list| list.len() < HINT_LIMIT)
-                    .into_iter()
-                    .for_each(|list| list.push(other));
-            }
-        }
-        let density = |index: usize| match allocator.lineage[index].stage {
-            Stage::Use => f32::INFINITY,
-            _ => liveness.lives[index].frequency / (lengths[index] as f32 + LENGTH_BIAS),
+        let Piece { density, touches, .. } = &self.pieces[piece];
+        let Some((register, victims)) = self.cheapest_victims(piece, possible) else {
+            let line = touches[0].instructions(self.code)[0].line;
+            return if density.is_finite() { Ok(false) } else { Err(TooFewRegisters(line)) };
         };
-        Self {
-            allocator,
-            liveness,
-            order: file.order.iter().copied().filter(is_free).collect(),
-            tenants: vec![BTreeMap::new(); Register::FIRST_VIRTUAL as usize],
-            chosen: vec![None; lengths.len()],
-            partners,
-            densities: (0..lengths.len()).map(density).collect(),
+        for victim in victims {
+            self.evict(victim);
+            self.enqueue(victim);
         }
+        self.settle(piece, register);
+        Ok(true)
     }
 
-    /// The physical registers that virtual register `index` would take if it started at `first`.
-    fn group(&self, index: usize, first: Register) -> std::ops::Range<usize> {
-        first.0 as usize..first.0 as usize + usize::from(self.allocator.code.classes[index].width)
+    /// How often the prologue runs.
+    fn frame_frequency(&self) -> f32 {
+        let first = self.code.order.iter().find(|&&block| !self.is_frameless[block]);
+        first.map_or(1.0, |&block| self.code.blocks[block].frequency)
     }
 
-    /// A register, and those that must leave it.
-    fn choose(&self, index: usize) -> Option<(Register, Victims)> {
-        let (ranges, class) =
-            (&self.liveness.lives[index].ranges, self.allocator.code.classes[index]);
-        let crossed = self
-            .liveness
-            .clobbers
-            .iter()
-            .filter(|(_, points)| ranges.iter().any(|range| meets(points, range)));
-        let clobbered = crossed.fold(RegisterSet::EMPTY, |all, &(set, _)| all | set);
-        let is_possible = |&register: &Register| {
-            let is_usable = |number: usize| {
-                !clobbered.contains(Register(number as u32))
-                    && !ranges.iter().any(|range| meets(&self.liveness.fixed[number], range))
-            };
-            class.members.contains(register) && self.group(index, register).all(is_usable)
-        };
-        let placed = |register: &Register| {
-            register.virtual_index().map_or(Some(*register), |other| self.chosen[other])
-        };
-        let hints =
-            self.partners[index].iter().filter_map(placed).filter(|hint| self.order.contains(hint));
-        let is_vacant = |&register: &Register| {
-            self.visit_tenants(index, register, |_| ControlFlow::Break(())).is_continue()
-        };
-        if let Some(free) =
-            hints.chain(self.order.iter().copied()).filter(is_possible).find(is_vacant)
-        {
-            return Some((free, Victims::new()));
-        }
-        let mut best: Option<(f32, Register, Victims)> = None;
-        for register in self.order.iter().copied().filter(is_possible) {
-            let (limit, mut cost, mut victims) =
-                (best.as_ref().map_or(self.densities[index], |best| best.0), 0f32, Victims::new());
-            let outcome = self.visit_tenants(index, register, |tenant| {
-                cost = cost.max(self.densities[tenant]);
-                victims.extend((!victims.contains(&tenant)).then_some(tenant));
-                if cost < limit && victims.len() <= VICTIM_LIMIT {
-                    ControlFlow::Continue(())
-                } else {
-                    ControlFlow::Break(())
-                }
-            });
-            best = if outcome.is_continue() { Some((cost, register, victims)) } else { best };
-        }
-        best.map(|(_, register, victims)| (register, victims))
-    }
-
-    /// Visits the virtual registers that are in the way of giving `register` to `index`.
-    #[inline]
-    fn visit_tenants(
+    /// For each copy of a piece: the physical register or the piece at its other end, and its frequency.
+    pub(super) fn partners(
         &self,
-        index: usize,
-        register: Register,
-        mut visit: impl FnMut(usize) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        for tenants in &self.tenants[self.group(index, register)] {
-            for range in &self.liveness.lives[index].ranges {
-                let earlier = tenants.range(..range.end).rev();
-                earlier
-                    .take_while(|(_, (end, _))| *end > range.start)
-                    .try_for_each(|(_, &(_, tenant))| visit(tenant))?;
+        piece: usize,
+    ) -> impl Iterator<Item = (Option<Register>, Option<usize>, f32)> {
+        self.pieces[piece].touches.iter().take(HINT_LIMIT).filter_map(|touch| {
+            let (number, end) = (touch.copy? as usize, usize::from(!touch.reads));
+            let copy = &self.liveness.copies[number];
+            let physical = Some(copy.ends[end]).filter(|end| end.virtual_index().is_none());
+            Some((physical, self.copied[number][end], copy.frequency))
+        })
+    }
+
+    /// The registers that would save copies, the best first.
+    fn hints(&self, piece: usize) -> SmallVec<[Register; 4]> {
+        let mut hints = SmallVec::<[(Register, f32); 4]>::new();
+        for (physical, other, frequency) in self.partners(piece) {
+            let placed = physical.or_else(|| self.pieces[other?].register);
+            let wished = || Some((self.partners(other?).find_map(|it| it.0)?, frequency / 2.0));
+            let Some((hint, weight)) = placed.map(|it| (it, frequency)).or_else(wished) else {
+                continue;
+            };
+            match hints.iter_mut().find(|(known, _)| *known == hint) {
+                Some((_, total)) => *total += weight,
+                None => hints.push((hint, weight)),
             }
         }
-        ControlFlow::Continue(())
+        hints.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let Piece { index, touches, .. } = &self.pieces[piece];
+        let preserved = self.target.registers().preserved;
+        let is_welcome = |hint: &Register| {
+            self.order.contains(hint)
+                && !(self.is_frameless[touches[0].block] && preserved.contains(*hint))
+        };
+        hints.into_iter().map(|it| it.0).chain(self.latest[*index]).filter(is_welcome).collect()
     }
 
-    fn settle(&mut self, index: usize, register: Register) {
-        self.chosen[index] = Some(register);
-        for number in self.group(index, register) {
-            self.tenants[number].extend(
-                self.liveness.lives[index]
-                    .ranges
-                    .iter()
-                    .map(|range| (range.start, (range.end, index))),
-            );
+    /// The physical registers that a piece would take if it started at `first`.
+    fn group(&self, piece: usize, first: Register) -> Range<usize> {
+        let width = self.code.classes[self.pieces[piece].index].width;
+        first.0 as usize..first.0 as usize + usize::from(width)
+    }
+
+    /// The registers of a piece's class that nothing clobbers while it lives.
+    fn possible(&self, piece: usize) -> RegisterSet {
+        let Piece { index, ranges, .. } = &self.pieces[piece];
+        let crossed = self.liveness.clobbers.iter().filter(|(_, points)| overlap(ranges, points));
+        let clobbered = crossed.fold(RegisterSet::EMPTY, |all, &(set, _)| all | set);
+        let class = self.code.classes[*index];
+        (0..class.width).fold(class.members, |all, step| all & !RegisterSet(clobbered.0 >> step))
+    }
+
+    /// Whether the code itself needs a register while a piece lives.
+    fn is_named(&self, piece: usize, register: Register) -> bool {
+        let fixed = &self.liveness.fixed[self.group(piece, register)];
+        fixed.iter().any(|points| overlap(&self.pieces[piece].ranges, points))
+    }
+
+    fn first_vacant(
+        &self,
+        piece: usize,
+        mut registers: impl Iterator<Item = Register>,
+        allowed: RegisterSet,
+    ) -> Option<Register> {
+        let ranges = &self.pieces[piece].ranges;
+        registers.find(|&register| {
+            allowed.contains(register)
+                && self.tenants[self.group(piece, register)].iter().all(|it| it.is_vacant(ranges))
+                && !self.is_named(piece, register)
+        })
+    }
+
+    /// The pieces that are in the way of giving `register` to one, unless there are more than `limit`
+    /// or one is as dense as `ceiling`.
+    fn victims(
+        &self,
+        piece: usize,
+        register: Register,
+        limit: usize,
+        ceiling: f32,
+    ) -> Option<Victims> {
+        let mut victims = Victims::new();
+        for tenants in &self.tenants[self.group(piece, register)] {
+            for (_, tenant) in self.pieces[piece].ranges.iter().flat_map(|it| tenants.during(it)) {
+                victims.extend((!victims.contains(&tenant)).then_some(tenant));
+                if victims.len() > limit || self.pieces[tenant].density >= ceiling {
+                    return None;
+                }
+            }
+        }
+        (!self.is_named(piece, register)).then_some(victims)
+    }
+
+    fn cheapest_victims(&self, piece: usize, allowed: RegisterSet) -> Option<(Register, Victims)> {
+        let (mut best, mut ceiling) = (None, self.pieces[piece].density);
+        for &register in self.order.iter().filter(|&&register| allowed.contains(register)) {
+            if let Some(victims) = self.victims(piece, register, VICTIM_LIMIT, ceiling) {
+                ceiling = victims.iter().map(|&it| self.pieces[it].density).fold(0.0, f32::max);
+                best = Some((register, victims));
+            }
+        }
+        best
+    }
+
+    /// Makes room for a piece by moving others to registers that are vacant, if it can.
+    fn move_aside(&mut self, piece: usize, allowed: RegisterSet) -> bool {
+        let is_single = |this: &Self, piece| this.group(piece, Register(0)).len() == 1;
+        for position in 0..self.order.len() {
+            let register = self.order[position];
+            if self.effort == 0 || !allowed.contains(register) || !is_single(self, piece) {
+                continue;
+            }
+            let Some(victims) = self.victims(piece, register, MOVE_LIMIT, f32::INFINITY) else {
+                continue;
+            };
+            let refuge = |&victim: &usize| {
+                let is_content = self.partners(victim).any(|it| it.0 == Some(register));
+                let allowed = self.possible(victim) & !self.unsaved;
+                (!is_content && is_single(self, victim))
+                    .then(|| self.first_vacant(victim, self.order.iter().copied(), allowed))?
+            };
+            let refuges: Option<SmallVec<[_; 4]>> = victims.iter().map(refuge).collect();
+            self.spend(victims.len() * allowed.0.count_ones() as usize);
+            if let Some(refuges) = refuges {
+                for (victim, refuge) in victims.into_iter().zip(refuges) {
+                    self.evict(victim);
+                    self.settle(victim, refuge);
+                }
+                self.settle(piece, register);
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The points of a piece at which it cannot have a register.
+    pub(super) fn obstacles(&self, piece: usize, register: Register) -> Ranges {
+        let (group, mut obstacles) = (self.group(piece, register), Ranges::new());
+        let members = RegisterSet::span(group.start as u32, group.end as u32 - 1);
+        let clobbers = self.liveness.clobbers.iter();
+        let clobbers = clobbers.filter(|(set, _)| *set & members != RegisterSet::EMPTY);
+        let named = clobbers.map(|(_, points)| points).chain(&self.liveness.fixed[group.clone()]);
+        for range in &self.pieces[piece].ranges {
+            obstacles.extend(named.clone().flat_map(|points| meeting(points, range)).cloned());
+            let tenants = self.tenants[group.clone()].iter().flat_map(|it| it.during(range));
+            obstacles.extend(tenants.map(|(points, _)| points));
+        }
+        tidy(&mut obstacles);
+        obstacles
+    }
+
+    fn settle(&mut self, piece: usize, register: Register) {
+        self.pieces[piece].register = Some(register);
+        self.latest[self.pieces[piece].index] = Some(register);
+        self.unsaved = self.unsaved & !RegisterSet::only(register);
+        for number in self.group(piece, register) {
+            self.tenants[number].admit(&self.pieces[piece].ranges, piece);
         }
     }
 
-    fn evict(&mut self, index: usize) {
-        let register = self.chosen[index].take().expect("a tenant has a register");
-        for number in self.group(index, register) {
-            self.liveness.lives[index]
-                .ranges
-                .iter()
-                .for_each(|range| _ = self.tenants[number].remove(&range.start));
+    fn evict(&mut self, piece: usize) {
+        let register = self.pieces[piece].register.take().expect("a tenant has a register");
+        for number in self.group(piece, register) {
+            self.tenants[number].release(&self.pieces[piece].ranges);
+        }
+    }
+
+    /// Moves the pieces that live within a block to the registers that have been idle for longest, so
+    /// that few instructions wait for a register rather than for a value.
+    pub(super) fn spread(&mut self) {
+        let is_movable = |&piece: &usize| {
+            let Piece { ranges, touches, register, .. } = &self.pieces[piece];
+            let is_shared = |(physical, other, _): (Option<Register>, Option<usize>, f32)| {
+                physical.or_else(|| self.pieces[other?].register) == *register
+            };
+            register.is_some() && {
+                let span = &self.liveness.spans[touches[0].block];
+                span.start < ranges[0].start
+                    && ranges[ranges.len() - 1].end < span.end
+                    && !self.partners(piece).any(is_shared)
+            }
+        };
+        let mut movable = Vec::from_iter((0..self.pieces.len()).filter(is_movable));
+        movable.sort_by_key(|&piece| self.pieces[piece].ranges[0].start);
+        for piece in movable {
+            let Piece { ranges, touches, register, .. } = &self.pieces[piece];
+            let (start, own, block) = (ranges[0].start, *register, touches[0].block);
+            let before = start.saturating_sub(REST).max(self.liveness.spans[block].start)..start;
+            let last_busy = |register: Register| {
+                let (tenants, fixed) = (&self.tenants, &self.liveness.fixed);
+                let ends = self.group(piece, register).flat_map(|number| {
+                    let tenant = tenants[number].during(&before).next().map(|it| it.0.end);
+                    tenant.max(meeting(&fixed[number], &before).last().map(|it| it.end))
+                });
+                ends.max()
+            };
+            let Some((mut best, mut since)) = own.and_then(|own| Some((own, last_busy(own)?)))
+            else {
+                continue;
+            };
+            let mut allowed = self.possible(piece) & !self.unsaved;
+            if self.is_frameless[block] {
+                allowed = allowed & !self.target.registers().preserved;
+            }
+            let mut candidates = self.order.iter().copied();
+            while since > 0
+                && let Some(register) = self.first_vacant(piece, &mut candidates, allowed)
+            {
+                let busy = last_busy(register).unwrap_or(0);
+                (best, since) = if busy < since { (register, busy) } else { (best, since) };
+            }
+            self.evict(piece);
+            self.settle(piece, best);
         }
     }
 }

@@ -1,8 +1,10 @@
-//! Gives one name to virtual registers that are copied to each other and never live together.
+//! Gives one name to virtual registers that are copied to each other and never hold different values.
 
-use super::Shape;
-use super::liveness::{Liveness, meets};
-use crate::machine::{Class, Code, Kind, Operand, Register};
+use super::liveness::{Copy, Life, Liveness};
+use super::ranges::{Ranges, meets, overlap};
+use crate::machine::{Class, Code, Register};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// Two classes are not narrowed to fewer registers than this, unless one has as few already.
 const NARROWEST: u32 = 4;
@@ -10,14 +12,12 @@ const NARROWEST: u32 = 4;
 fn common(a: Class, b: Class) -> Option<Class> {
     let members = a.members & b.members;
     let is_roomy = members.0.count_ones() >= NARROWEST || a.members == b.members;
-    (is_roomy && a.width == b.width).then_some(Class {
-        members,
-        width: a.width,
-        bytes: a.bytes.max(b.bytes),
-    })
+    let class = Class { members, width: a.width, bytes: a.bytes.max(b.bytes) };
+    (is_roomy && a.width == b.width).then_some(class)
 }
 
-fn leader(leaders: &mut [usize], mut index: usize) -> usize {
+/// The first of the set that `index` is in, given one that is nearer the first for each.
+pub fn leader(leaders: &mut [usize], mut index: usize) -> usize {
     while leaders[index] != index {
         leaders[index] = leaders[leaders[index]];
         index = leaders[index];
@@ -25,34 +25,114 @@ fn leader(leaders: &mut [usize], mut index: usize) -> usize {
     index
 }
 
-pub fn coalesce(code: &mut Code, shape: &Shape) {
-    let Liveness { mut lives, copies, .. } = Liveness::of(code, shape);
-    let mut leaders: Vec<_> = (0..lives.len()).collect();
-    for copy in copies {
-        let (Some(to), Some(from)) = (copy.to.virtual_index(), copy.from.virtual_index()) else {
-            continue;
-        };
-        let mut pair = [to, from].map(|index| leader(&mut leaders, index));
-        pair.sort_by_key(|&index| lives[index].ranges.len());
-        let [small, large] = pair;
-        let Some(class) = common(code.classes[small], code.classes[large]) else { continue };
-        if small == large
-            || lives[small].ranges.iter().any(|range| meets(&lives[large].ranges, range))
-        {
-            continue;
+/// Virtual registers on their way to sharing names.
+struct Webs<'a> {
+    classes: &'a mut [Class],
+    leaders: Vec<usize>,
+    ranges: Vec<Ranges>,
+    /// Whether each has taken in no other.
+    is_alone: Vec<bool>,
+}
+
+impl Webs<'_> {
+    fn ends(&mut self, copy: &Copy) -> Option<[usize; 2]> {
+        let [to, from] = copy.ends.map(Register::virtual_index);
+        Some([to?, from?].map(|index| leader(&mut self.leaders, index))).filter(|[a, b]| a != b)
+    }
+
+    /// Joins the ends of a copy if they are never live together, or if it `is_alias`.
+    fn join(&mut self, copy: &Copy, is_alias: bool) {
+        let Some(mut pair @ [to, from]) = self.ends(copy) else { return };
+        let Some(class) = common(self.classes[to], self.classes[from]) else { return };
+        if is_alias && self.is_alone[to] && self.covers(from, to) {
+            self.ranges[to].clear();
+        } else if overlap(&self.ranges[to], &self.ranges[from]) {
+            return;
         }
-        for range in std::mem::take(&mut lives[small].ranges) {
-            let ranges = &mut lives[large].ranges;
+        pair.sort_by_key(|&index| self.ranges[index].len());
+        let [small, large] = pair;
+        for range in std::mem::take(&mut self.ranges[small]) {
+            let ranges = &mut self.ranges[large];
             ranges.insert(ranges.partition_point(|other| other.start < range.start), range);
         }
-        (leaders[small], code.classes[large]) = (large, class);
+        (self.leaders[small], self.classes[large], self.is_alone[large]) = (large, class, false);
     }
+
+    /// Whether `outer` is live wherever `inner` is.
+    fn covers(&self, outer: usize, inner: usize) -> bool {
+        super::ranges::without(&self.ranges[inner], &self.ranges[outer]).is_empty()
+    }
+
+    /// Narrows each class to the one that it is most often copied to or from.
+    fn narrow(&mut self, copies: &[Copy]) {
+        let mut votes = FxHashMap::<usize, SmallVec<[(Class, f32); 2]>>::default();
+        for copy in copies {
+            let Some([a, b]) = self.ends(copy) else { continue };
+            for (wide, narrow) in [(a, b), (b, a)] {
+                let class = common(self.classes[wide], self.classes[narrow]);
+                let Some(class) = class.filter(|it| it.members != self.classes[wide].members)
+                else {
+                    continue;
+                };
+                let tally = votes.entry(wide).or_default();
+                match tally.iter_mut().find(|(known, _)| *known == class) {
+                    Some((_, frequency)) => *frequency += copy.frequency,
+                    None => tally.push((class, copy.frequency)),
+                }
+            }
+        }
+        for (index, tally) in votes {
+            let best = tally.into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
+            self.classes[index] = best.map_or(self.classes[index], |(class, _)| class);
+        }
+    }
+}
+
+/// Whether the destination of a copy is set nowhere else, and its source stays as it is meanwhile.
+fn is_alias(copy: &Copy, lives: &[Life]) -> bool {
+    let [Some(to), Some(from)] = copy.ends.map(|end| Some(&lives[end.virtual_index()?])) else {
+        return false;
+    };
+    let is_changed = |range: &std::ops::Range<u32>| {
+        let first = from.touches.partition_point(|touch| touch.points.end <= range.start);
+        let during = from.touches[first..].iter().take_while(|it| it.points.start < range.end);
+        during.into_iter().any(|touch| touch.writes && meets(&to.ranges, &touch.points))
+    };
+    to.touches.iter().filter(|touch| touch.writes || !touch.reads).nth(1).is_none()
+        && !to.ranges.iter().any(is_changed)
+}
+
+/// Drops the copies between virtual registers that can share a name.
+pub fn coalesce(code: &mut Code) {
+    // After a second return from `setjmp`, a spill must still hold what it held.
+    if code.is_reentered {
+        return;
+    }
+    let Liveness { lives, mut copies, .. } = Liveness::of(code);
+    copies.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+    let aliases = Vec::from_iter(copies.iter().map(|copy| is_alias(copy, &lives)));
+    let mut webs = Webs {
+        classes: &mut code.classes,
+        leaders: (0..lives.len()).collect(),
+        is_alone: vec![true; lives.len()],
+        ranges: lives.into_iter().map(|life| life.ranges).collect(),
+    };
+    for (copy, &is_alias) in copies.iter().zip(&aliases) {
+        let members = webs.ends(copy).map(|ends| ends.map(|end| webs.classes[end].members));
+        if members.is_some_and(|[to, from]| to == from) {
+            webs.join(copy, is_alias);
+        }
+    }
+    webs.narrow(&copies);
+    copies.iter().zip(aliases).for_each(|(copy, is_alias)| webs.join(copy, is_alias));
+    let mut leaders = webs.leaders;
     for &block in &code.order {
         code.blocks[block].instructions.retain_mut(|instruction| {
             instruction.visit_registers_mut(|register, _| {
-                *register = register.virtual_index().map_or(*register, |index| Register::of_index(leader(&mut leaders, index)));
+                let index = register.virtual_index().map(|index| leader(&mut leaders, index));
+                *register = index.map_or(*register, Register::of_index);
             });
-            !matches!((&instruction.kind, &instruction.operands[..]), (Kind::Copy, [Operand::Register(to, _), Operand::Register(from, _)]) if to == from)
+            instruction.as_copy().is_none_or(|[to, from]| to != from)
         });
     }
 }

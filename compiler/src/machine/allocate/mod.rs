@@ -1,131 +1,184 @@
 //! The register allocator, which serves every target.
 //!
-//! Copies are coalesced once. Then registers are assigned, the longest lives first, and one may
-//! evict those that are used less densely. What is left over is cut up, and the assignment is made
-//! again: first at the edges of loops, then into runs within a block, and last into single uses.
+//! The life of a virtual register starts as one *piece*. Pieces get registers, the longest first, and
+//! one may evict those that are used less densely. One that is left over is cut up, at the edges of
+//! loops or round whatever is in its way, and its parts queue again. Wherever no piece has it, a value
+//! is in memory or can be made anew. Only when every piece has a register is the code rewritten, with
+//! the loads, stores and moves that join them.
 
 mod assign;
 mod coalesce;
 mod liveness;
+mod ranges;
+mod rewrite;
+mod spans;
 mod spill;
 mod split;
+mod stores;
 
-use super::{Class, Code, Instruction, InstructionSet, Kind, Operand, Register};
-use crate::analysis::{Dominators, Flow, Loops};
-use crate::ir::{Line, SlotId};
-use liveness::Liveness;
+pub use coalesce::coalesce;
+pub use liveness::Liveness;
 
-/// From this round on, whatever is left over is cut into single uses at once.
-const IMPATIENT_ROUND: u32 = 4;
+use super::{Code, InstructionSet, Register, RegisterSet};
+use crate::analysis::{Dominators, Loops};
+use crate::ir::{BlockId, Line};
+use crate::{Settings, Table};
+use liveness::Touches;
+use ranges::{Ranges, Tenancy};
+use spill::Memory;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// Added to a piece's length when its density is worked out, so that the shortest are not too precious.
+const LENGTH_BIAS: f32 = 50.0;
+/// The steps of searching that a function is allowed, and each of its points besides.
+const EFFORT: (usize, usize) = (2_000_000, 200);
 
 /// An instruction, usually inline assembly, needs more registers of a class than there are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TooFewRegisters(pub Line);
 
-/// How far a virtual register has been cut up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Stage {
-    #[default]
-    Whole,
-    /// It is used at one depth of loops.
-    Loop,
-    /// It carries a spilled value through a run of instructions.
-    Run,
-    /// It carries a spilled value to or from one instruction.
-    Use,
+/// A connected part of the life of a virtual register, which it spends in one physical one.
+struct Piece {
+    /// The virtual register.
+    index: usize,
+    ranges: Ranges,
+    touches: Touches,
+    /// How often it is used for its length. Infinite if it only serves one instruction.
+    density: f32,
+    /// How many times it has been cut down.
+    generation: u8,
+    register: Option<Register>,
 }
 
-/// Where a virtual register comes from.
-#[derive(Clone, Copy)]
-struct Lineage {
-    stage: Stage,
-    /// The register that it is a piece of, or itself.
-    ancestor: usize,
-    /// Where all the pieces of an ancestor are spilled.
-    home: Option<SlotId>,
-}
+/// The width, whether it is copied to or from a physical register, the length and the number of a piece.
+type Priority = (u8, bool, u32, Reverse<usize>);
 
 struct Allocator<'a> {
     code: &'a mut Code,
     target: &'a dyn InstructionSet,
-    lineage: Vec<Lineage>,
-}
-
-/// A function's control flow, with its loops.
-struct Shape {
-    flow: Flow,
+    liveness: Liveness,
     loops: Loops,
-}
-
-impl Shape {
-    fn of(code: &mut Code) -> Self {
-        let flow = code.flow();
-        code.order.clone_from(&flow.order);
-        Self { loops: Loops::of(&flow, &Dominators::of(&flow)), flow }
-    }
+    /// The blocks that can do without the function's frame.
+    is_frameless: Table<BlockId, bool>,
+    /// Whether a piece may be anything but a whole life or a part of a block.
+    may_split: bool,
+    /// The steps of searching that are left.
+    effort: usize,
+    pieces: Vec<Piece>,
+    queue: BinaryHeap<Priority>,
+    /// The pieces at the destination and the source of each copy.
+    copied: Vec<[Option<usize>; 2]>,
+    /// The register that a piece of each virtual one last got.
+    latest: Vec<Option<Register>>,
+    /// The registers that can be allocated.
+    order: Vec<Register>,
+    /// The preserved registers that the function has not yet had to save.
+    unsaved: RegisterSet,
+    tenants: Vec<Tenancy>,
+    memory: Memory,
 }
 
 /// Replaces every virtual register with a physical one, and every copy and spill with the target's own.
-pub fn allocate(code: &mut Code, target: &dyn InstructionSet) -> Result<(), TooFewRegisters> {
-    let mut shape = Shape::of(code);
-    // After a second return from `setjmp`, a spill must still hold what it held.
-    if !code.is_reentered {
-        coalesce::coalesce(code, &shape);
-    }
-    let lineage = (0..code.classes.len()).map(|ancestor| Lineage {
-        stage: Stage::Whole,
-        ancestor,
-        home: None,
-    });
-    let mut allocator = Allocator { lineage: lineage.collect(), code, target };
-    for round in 0.. {
-        let liveness = Liveness::of(allocator.code, &shape);
-        let (chosen, left_over) = assign::assign(&allocator, &liveness)?;
-        if left_over.is_empty() {
-            allocator.apply(&chosen);
-            break;
+pub fn allocate(
+    code: &mut Code,
+    target: &dyn InstructionSet,
+    settings: &Settings,
+) -> Result<(), TooFewRegisters> {
+    let mut allocator = Allocator::new(code, target, settings);
+    (0..allocator.liveness.lives.len()).for_each(|index| allocator.start(index));
+    // The bits of a positive number are in the order of its size.
+    let mut left_over = BinaryHeap::new();
+    loop {
+        while let Some((.., Reverse(piece))) = allocator.queue.pop() {
+            if !allocator.place(piece)? {
+                left_over.push((allocator.pieces[piece].density.to_bits(), Reverse(piece)));
+            }
         }
-        let is_patient = round < IMPATIENT_ROUND;
-        let may_split = is_patient && !allocator.code.is_reentered;
-        let (cuts, spilled) = allocator.plan_splits(left_over, may_split, &liveness, &shape);
-        allocator.split(cuts, &liveness, &shape);
-        allocator.spill(&spilled, is_patient);
-        shape = Shape::of(allocator.code);
+        let Some((_, Reverse(piece))) = left_over.pop() else { break };
+        if !allocator.place(piece)? {
+            allocator.split(piece);
+        }
     }
+    if settings.is_on("spread-registers") {
+        allocator.spread();
+    }
+    allocator.rewrite();
     Ok(())
 }
 
-impl Allocator<'_> {
-    /// A new piece of virtual register `index`.
-    fn add_piece(&mut self, index: usize, stage: Stage) -> Register {
-        self.lineage.push(Lineage { stage, ..self.lineage[index] });
-        self.code.add_register(self.code.classes[index])
+impl<'a> Allocator<'a> {
+    fn new(code: &'a mut Code, target: &'a dyn InstructionSet, settings: &Settings) -> Self {
+        let (liveness, file) = (Liveness::of(code), target.registers());
+        let is_free = |register: &Register| !(code.is_dynamic && *register == file.frame_pointer);
+        let points = code.order.last().map_or(0, |&last| liveness.spans[last].end as usize);
+        Self {
+            loops: Loops::of(&liveness.flow, &Dominators::of(&liveness.flow)),
+            is_frameless: code.blocks.parallel(false),
+            // After a second return from `setjmp`, a value must be where it was at the first.
+            may_split: !code.is_reentered && settings.is_on("split-lives"),
+            effort: EFFORT.0 + EFFORT.1 * points,
+            pieces: Vec::with_capacity(liveness.lives.len()),
+            queue: BinaryHeap::new(),
+            copied: vec![[None; 2]; liveness.copies.len()],
+            latest: vec![None; liveness.lives.len()],
+            order: file.order.iter().copied().filter(is_free).collect(),
+            unsaved: file.preserved,
+            tenants: vec![Tenancy::default(); Register::FIRST_VIRTUAL as usize],
+            memory: Memory::new(code, file, &liveness, settings),
+            code,
+            target,
+            liveness,
+        }
     }
 
-    fn apply(&mut self, chosen: &[Register]) {
-        let (classes, target) = (std::mem::take(&mut self.code.classes), self.target);
-        self.code.rewrite(|mut instruction: Instruction, out| {
-            let mut class: Option<Class> = None;
-            instruction.visit_registers_mut(|register, _| {
-                if let Some(index) = register.virtual_index() {
-                    class = class
-                        .filter(|class| class.bytes <= classes[index].bytes)
-                        .or(Some(classes[index]));
-                    *register = chosen[index];
-                }
-            });
-            match (&instruction.kind, &instruction.operands[..], class) {
-                (Kind::Undefined, ..) => {}
-                (Kind::Copy, &[Operand::Register(to, _), Operand::Register(from, _)], _)
-                    if to == from => {}
-                (Kind::Copy, &[Operand::Register(to, _), Operand::Register(from, _)], _) => {
-                    target.copy(to, from, class.map_or(1, |class| class.width), out);
-                }
-                (&Kind::Spill(class), &[register, Operand::Memory(address)], _) => {
-                    target.spill(register, class, address, out)
-                }
-                _ => out.push(instruction),
-            }
-        });
+    /// Makes a piece of the whole life of a virtual register.
+    fn start(&mut self, index: usize) {
+        let life = &mut self.liveness.lives[index];
+        if life.touches.is_empty() {
+            return;
+        }
+        let (ranges, touches) = (life.ranges.clone(), std::mem::take(&mut life.touches));
+        let piece = self.add_piece(index, ranges, touches, 0);
+        if self.memory.has_recipe(index) && self.cost_in_memory(piece) < 0.0 {
+            self.shatter(piece);
+        } else if !self.split_at_frame(piece) {
+            self.enqueue(piece);
+        }
     }
+
+    fn add_piece(
+        &mut self,
+        index: usize,
+        ranges: Ranges,
+        touches: Touches,
+        generation: u8,
+    ) -> usize {
+        let (piece, mut frequency) = (self.pieces.len(), 0.0);
+        for touch in &touches {
+            frequency += self.code.blocks[touch.block].frequency;
+            if let Some(copy) = touch.copy {
+                self.copied[copy as usize][usize::from(touch.reads)] = Some(piece);
+            }
+        }
+        let weight = frequency * self.memory.cost_of_fetch(index);
+        let density = weight / (length(&ranges) as f32 + LENGTH_BIAS);
+        self.pieces.push(Piece { index, ranges, touches, density, generation, register: None });
+        piece
+    }
+
+    fn enqueue(&mut self, piece: usize) {
+        let Piece { index, ranges, .. } = &self.pieces[piece];
+        let is_hinted = self.partners(piece).any(|(register, ..)| register.is_some());
+        let width = self.code.classes[*index].width;
+        self.queue.push((width, is_hinted, length(ranges), Reverse(piece)));
+    }
+
+    fn spend(&mut self, effort: usize) {
+        self.effort = self.effort.saturating_sub(effort);
+    }
+}
+
+fn length(ranges: &Ranges) -> u32 {
+    ranges.iter().map(|range| range.end - range.start).sum()
 }

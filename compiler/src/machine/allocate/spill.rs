@@ -1,239 +1,224 @@
-//! Keeps virtual registers in memory, or makes them anew where they are needed.
+//! Where a value is when it has no register: in a slot, or nowhere if it can be made anew.
 
-use super::{Allocator, Stage};
-use crate::ir::Slot;
+use super::Allocator;
+use super::liveness::{Liveness, Touch, Touches};
+use super::ranges::{Ranges, Tenancy};
+use crate::Settings;
+use crate::ir::{Slot, SlotId};
 use crate::machine::{
-    Address, Area, Base, Effects, Instruction, Kind, Operand, Register, RegisterSet, Role,
+    Address, Area, Base, Code, Effects, Instruction, Kind, Operand, Register, RegisterFile,
+    RegisterSet, Role,
 };
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-/// A piece stays at hand for at most this many instructions after its last mention.
-const RUN_GAP: usize = 12;
+/// The most instructions that make a value anew.
+const RECIPE_LIMIT: usize = 3;
+/// What one of them costs, in loads.
+const COST_OF_STEP: f32 = 0.55;
+/// What is left of the cost of a load or a store when the instruction itself can do it.
+const FOLDED: f32 = 0.7;
+/// The most slots that are tried for sharing.
+const SHARING_LIMIT: usize = 48;
 
-/// Where a spilled register's value comes from.
-#[derive(Clone)]
-enum Source {
-    Memory(Address),
-    /// The one instruction that writes it, which depends on nothing.
-    Recipe(Box<Instruction>),
+/// The places of values that have no register.
+pub struct Memory {
+    /// The instructions that make each virtual register anew, with no other that is virtual.
+    recipes: FxHashMap<usize, Vec<Instruction>>,
+    homes: FxHashMap<usize, SlotId>,
+    /// The slots that can be shared.
+    slots: Option<Vec<(SlotId, Tenancy)>>,
+    /// Whether each virtual register is more than one piece, or none.
+    is_split: Vec<bool>,
 }
 
-struct Spilled {
-    source: Source,
-    /// The stage of the pieces that stand for it.
-    stage: Stage,
+impl Memory {
+    pub fn new(code: &Code, file: &RegisterFile, liveness: &Liveness, settings: &Settings) -> Self {
+        let shares = settings.is_on("share-slots") && !code.is_reentered;
+        let mut memory = Self {
+            recipes: FxHashMap::default(),
+            homes: FxHashMap::default(),
+            slots: shares.then(Vec::new),
+            is_split: vec![false; liveness.lives.len()],
+        };
+        if settings.is_on("remake") {
+            memory.find_recipes(code, code.steady_registers(file), liveness);
+        }
+        memory
+    }
+
+    fn find_recipes(&mut self, code: &Code, steady: RegisterSet, liveness: &Liveness) {
+        let only_writer = |(index, life): (usize, &'_ super::liveness::Life)| {
+            let mut writers = life.touches.iter().filter(|touch| touch.writes || !touch.reads);
+            let writer = writers.next().filter(|touch| !touch.reads && writers.next().is_none())?;
+            let [instruction] = writer.instructions(code) else { return None };
+            is_step(instruction).then_some((writer.points.start, index, instruction))
+        };
+        let mut writers = Vec::from_iter(liveness.lives.iter().enumerate().filter_map(only_writer));
+        writers.sort_unstable_by_key(|&(point, ..)| point);
+        for (_, index, instruction) in writers {
+            let (own, mut input, mut is_plain) = (Register::of_index(index), None, true);
+            instruction.visit_registers(|register, role| match register.virtual_index() {
+                _ if register == own => is_plain &= role == Role::Write,
+                Some(other) => is_plain &= !role.writes() && *input.get_or_insert(other) == other,
+                None => is_plain &= !role.writes() && steady.contains(register),
+            });
+            let earlier = input.map_or(Some(&[][..]), |input| {
+                let suits = code.classes[index].is_within(code.classes[input]);
+                self.recipes.get(&input).filter(|it| suits && it.len() < RECIPE_LIMIT).map(|it| &it[..])
+            });
+            if let (true, Some(earlier)) = (is_plain, earlier) {
+                self.recipes.insert(index, [earlier, std::slice::from_ref(instruction)].concat());
+            }
+        }
+    }
+
+    pub fn has_recipe(&self, index: usize) -> bool {
+        self.recipes.contains_key(&index)
+    }
+
+    pub fn is_split(&self, index: usize) -> bool {
+        self.is_split[index]
+    }
+
+    pub fn note_split(&mut self, index: usize) {
+        self.is_split[index] = true;
+    }
+
+    /// What it costs to put a virtual register in a physical one, in loads.
+    pub fn cost_of_fetch(&self, index: usize) -> f32 {
+        self.recipes.get(&index).map_or(1.0, |recipe| match recipe[0].areas().next() {
+            Some(Area::Incoming) => 1.0,
+            _ => COST_OF_STEP * recipe.len() as f32,
+        })
+    }
 }
 
-/// The piece that holds each spilled register's value, and the position of its last mention.
-type AtHand = FxHashMap<usize, (Register, usize)>;
+/// Whether an instruction does nothing but compute.
+fn is_step(instruction: &Instruction) -> bool {
+    matches!(instruction.kind, Kind::Plain(_))
+        && instruction.effects.is_empty()
+        && instruction.reads | instruction.clobbers == RegisterSet::EMPTY
+}
 
-/// Whether an instruction gives the same result anywhere, and does nothing else.
-fn is_recipe(instruction: &Instruction) -> bool {
-    let (mut registers, mut is_only_written) = (0, true);
-    instruction.visit_registers(|_, role| {
-        (registers, is_only_written) = (registers + 1, is_only_written && role == Role::Write)
-    });
-    let is_alone = instruction.effects.is_empty()
-        && instruction.reads | instruction.clobbers == RegisterSet::EMPTY;
-    matches!(instruction.kind, Kind::Plain(_) | Kind::Undefined)
-        && registers == 1
-        && is_only_written
-        && is_alone
+fn at(slot: SlotId) -> Address {
+    Address::new(Base::Frame(Area::Slot(slot)), 0)
 }
 
 impl Allocator<'_> {
-    pub(super) fn spill(&mut self, registers: &[usize], is_patient: bool) {
-        let mut recipes: FxHashMap<usize, Vec<Option<Instruction>>> =
-            registers.iter().map(|&index| (index, Vec::new())).collect();
-        for instruction in self.code.blocks.iter().flat_map(|block| &block.instructions) {
-            instruction.visit_registers(|register, role| {
-                let writes = register
-                    .virtual_index()
-                    .filter(|_| role.writes())
-                    .and_then(|index| recipes.get_mut(&index));
-                writes.into_iter().for_each(|writes| {
-                    writes.push(is_recipe(instruction).then(|| instruction.clone()))
-                });
-            });
-        }
-        let mut plans = FxHashMap::default();
-        for &index in registers {
-            let source = match &recipes[&index][..] {
-                [Some(recipe)] => Source::Recipe(Box::new(recipe.clone())),
-                _ => Source::Memory(self.home_of(index)),
-            };
-            let stage = if is_patient && self.lineage[index].stage < Stage::Run {
-                Stage::Run
-            } else {
-                Stage::Use
-            };
-            plans.insert(index, Spilled { source, stage });
-        }
-        for block in self.code.blocks.ids() {
-            let mut old = std::mem::take(&mut self.code.blocks[block].instructions);
-            let (mut new, mut at_hand) = (Vec::with_capacity(old.len()), AtHand::default());
-            for chain in old.chunk_by_mut(|_, next| next.effects.contains(Effects::FOLLOWS)) {
-                let (start, line) = (new.len(), chain[0].line);
-                self.spill_in(chain, &plans, &mut at_hand, &mut new);
-                new[start..].iter_mut().for_each(|instruction| instruction.line = line);
-                if chain.iter().any(|instruction| instruction.effects.contains(Effects::CALLS)) {
-                    at_hand.clear();
-                }
-            }
-            self.code.blocks[block].instructions = new;
-        }
-    }
-
-    fn home_of(&mut self, index: usize) -> Address {
-        let (ancestor, size) =
-            (self.lineage[index].ancestor, self.code.classes[index].bytes.into());
-        let slot = Slot { size, alignment: 1 << u64::trailing_zeros(size).min(4) };
-        let home = *self.lineage[ancestor].home.get_or_insert_with(|| self.code.slots.push(slot));
-        Address::new(Base::Frame(Area::Slot(home)), 0)
-    }
-
-    /// The instruction that loads a register that is written, or stores one that is read.
-    fn transfer(&self, index: usize, register: Operand, address: Address) -> Instruction {
-        Instruction::of_kind(
-            Kind::Spill(self.code.classes[index]),
-            [register, Operand::Memory(address)],
-        )
-    }
-
-    fn fetch(&self, index: usize, source: &Source, to: Register) -> Instruction {
-        match source {
-            Source::Memory(address) => self.transfer(index, Operand::write(to), *address),
-            Source::Recipe(recipe) => {
-                let mut instruction = Instruction::clone(recipe);
-                instruction.visit_registers_mut(|register, _| *register = to);
-                instruction
-            }
-        }
-    }
-
-    /// What stands for a lone instruction that needs no piece: perhaps nothing, or a load or a store.
-    fn shortcut(
-        &self,
-        instruction: &Instruction,
-        plans: &FxHashMap<usize, Spilled>,
-        at_hand: &AtHand,
-    ) -> Option<Option<Instruction>> {
-        let spilled = |register: Register| {
-            register.virtual_index().and_then(|index| Some((index, &plans.get(&index)?.source)))
-        };
-        // The operands of a load or a store are of the spilled register's own bank.
-        let suits = |index: usize, other: Register| {
-            let class = self.code.classes[index];
-            other.virtual_index().map_or(class.members.contains(other), |other| {
-                self.code.classes[other].is_within(class)
-            })
-        };
-        match (&instruction.kind, &instruction.operands[..]) {
-            (Kind::Undefined, &[Operand::Register(to, _)]) => spilled(to).map(|_| None),
-            (Kind::Spill(_), &[Operand::Register(register, _), Operand::Memory(address)]) => {
-                matches!(spilled(register)?, (_, Source::Memory(home)) if *home == address)
-                    .then_some(None)
-            }
-            (Kind::Copy, &[Operand::Register(to, _), Operand::Register(from, _)]) => {
-                match (spilled(to), spilled(from)) {
-                    (Some((_, Source::Memory(a))), Some((_, Source::Memory(b)))) if a == b => {
-                        Some(None)
-                    }
-                    (Some((index, Source::Memory(home))), None) if suits(index, from) => {
-                        Some(Some(self.transfer(index, Operand::read(from), *home)))
-                    }
-                    (None, Some((index, source)))
-                        if suits(index, to) && !at_hand.contains_key(&index) =>
-                    {
-                        Some(Some(self.fetch(index, source, to)))
-                    }
-                    _ => None,
-                }
-            }
-            _ => {
-                let mut is_dropped = false;
-                instruction.visit_registers(|register, role| {
-                    is_dropped |=
-                        role.writes() && matches!(spilled(register), Some((_, Source::Recipe(_))))
-                });
-                is_dropped.then_some(None)
-            }
-        }
-    }
-
-    /// Rewrites instructions that nothing may come between.
-    fn spill_in(
-        &mut self,
-        chain: &mut [Instruction],
-        plans: &FxHashMap<usize, Spilled>,
-        at_hand: &mut AtHand,
-        out: &mut Vec<Instruction>,
-    ) {
-        // Each spilled register that they mention: whether they read it first, and whether they write it.
-        let mut mentioned = SmallVec::<[(usize, bool, bool); 2]>::new();
-        for instruction in chain.iter() {
-            let known = mentioned.len();
-            instruction.visit_registers(|register, role| {
-                let Some(index) =
-                    register.virtual_index().filter(|index| plans.contains_key(index))
-                else {
-                    return;
-                };
-                match mentioned.iter().position(|&(other, ..)| other == index) {
-                    Some(position) => {
-                        mentioned[position].1 |= role.reads() && position >= known;
-                        mentioned[position].2 |= role.writes();
-                    }
-                    None => mentioned.push((index, role.reads(), role.writes())),
-                }
-            });
-        }
-        if mentioned.is_empty() {
-            return out.extend_from_slice(chain);
-        }
-        at_hand.retain(|index, &mut (_, position)| {
-            position + RUN_GAP >= out.len() && plans[index].stage == Stage::Run
-        });
-        if let [instruction] = chain
-            && let Some(replacement) = self.shortcut(instruction, plans, at_hand)
-        {
-            mentioned
-                .iter()
-                .filter(|&&(.., writes)| writes)
-                .for_each(|(index, ..)| _ = at_hand.remove(index));
-            return out.extend(replacement);
-        }
-        let mut stores = SmallVec::<[Instruction; 1]>::new();
-        for (index, reads, writes) in mentioned {
-            let (Spilled { source, stage }, whole) = (&plans[&index], Register::of_index(index));
-            if let ([instruction], Source::Memory(home)) = (&mut *chain, source)
-                && !at_hand.contains_key(&index)
-                && self.target.fold_spill(instruction, whole, self.code.classes[index], *home)
+    fn home(&mut self, index: usize) -> Address {
+        let Memory { homes, slots, .. } = &mut self.memory;
+        let (size, life) = (self.code.classes[index].bytes.into(), &self.liveness.lives[index].ranges);
+        at(*homes.entry(index).or_insert_with(|| {
+            let mut recent = slots.iter_mut().flatten().rev().take(SHARING_LIMIT);
+            if let Some((slot, tenancy)) =
+                recent.find(|(slot, it)| self.code.slots[*slot].size == size && it.is_vacant(life))
             {
-                continue;
+                tenancy.admit(life, index);
+                return *slot;
             }
-            let piece =
-                at_hand.get(&index).filter(|_| reads).map(|&(piece, _)| piece).unwrap_or_else(
-                    || {
-                        let piece = self.add_piece(index, *stage);
-                        out.extend(reads.then(|| self.fetch(index, source, piece)));
-                        piece
-                    },
-                );
-            at_hand.insert(index, (piece, out.len()));
-            for instruction in chain.iter_mut() {
-                instruction.visit_registers_mut(|register, _| {
-                    *register = if *register == whole { piece } else { *register }
-                });
+            let alignment = 1 << u64::trailing_zeros(size).min(4);
+            let (slot, mut tenancy) = (self.code.slots.push(Slot { size, alignment }), Tenancy::default());
+            tenancy.admit(life, index);
+            if let Some(slots) = slots {
+                slots.push((slot, tenancy));
             }
-            if let (true, Source::Memory(home)) = (writes, source) {
-                stores.push(self.transfer(index, Operand::read(piece), *home));
-            }
+            slot
+        }))
+    }
+
+    fn transfer(&self, index: usize, register: Operand, home: Address) -> Instruction {
+        let kind = Kind::Spill(self.code.classes[index]);
+        Instruction::of_kind(kind, [register, Operand::Memory(home)])
+    }
+
+    /// The instruction that stores a virtual register, if it has to be stored.
+    pub(super) fn store(&mut self, index: usize, from: Register) -> Option<Instruction> {
+        let home = (!self.memory.has_recipe(index)).then(|| self.home(index))?;
+        Some(self.transfer(index, Operand::read(from), home))
+    }
+
+    /// The instructions that put a virtual register in another.
+    pub(super) fn fetch(&mut self, index: usize, to: Register) -> Vec<Instruction> {
+        self.remake(index, to).unwrap_or_else(|| {
+            let home = self.home(index);
+            vec![self.transfer(index, Operand::write(to), home)]
+        })
+    }
+
+    fn remake(&self, index: usize, to: Register) -> Option<Vec<Instruction>> {
+        let mut recipe = self.memory.recipes.get(&index)?.clone();
+        for step in &mut recipe {
+            step.visit_registers_mut(|register, _| {
+                *register = register.virtual_index().map_or(*register, |_| to);
+            });
         }
-        out.extend_from_slice(chain);
-        if !chain[chain.len() - 1].effects.contains(Effects::ENDS_BLOCK) {
-            out.extend(stores);
+        Some(recipe)
+    }
+
+    /// The position of the one instruction in a touch that names its register, and what can stand for
+    /// that instruction while the value is at `home`.
+    fn folded(&self, index: usize, touch: &Touch, home: Address) -> Option<(usize, Instruction)> {
+        let (own, class) = (Register::of_index(index), self.code.classes[index]);
+        let chain = touch.instructions(self.code);
+        let mut naming = touch.positions().zip(chain).filter(|(_, it)| it.names(own));
+        let (position, original) = naming.next().filter(|_| naming.next().is_none())?;
+        let (mut changed, recipe) = (original.clone(), self.memory.recipes.get(&index));
+        let is_folded = match recipe.map(Vec::as_slice) {
+            _ if original.kind == Kind::Undefined || recipe.is_some() && !touch.reads => {
+                return Some((position, Instruction::of_kind(Kind::Undefined, [])));
+            }
+            Some([only]) => self.target.fold_recipe(&mut changed, own, only),
+            Some(_) => return None,
+            None => self.target.fold_spill(&mut changed, own, class, home),
+        };
+        if is_folded {
+            return Some((position, changed));
         }
+        let other = original.as_copy().filter(|_| chain.len() == 1)?[usize::from(!touch.reads)];
+        let suits = other.virtual_index().map_or(class.members.contains(other), |other| {
+            self.code.classes[other].is_within(class)
+        });
+        let operand = if touch.reads { Operand::write(other) } else { Operand::read(other) };
+        let remade = self.remake(index, other).and_then(|mut recipe| recipe.pop());
+        let direct = remade.unwrap_or_else(|| self.transfer(index, operand, home));
+        (suits && other != own).then_some((position, Instruction { line: original.line, ..direct }))
+    }
+
+    /// What a touch costs if its value is not in a register, in loads.
+    pub(super) fn cost_of_touch(&self, index: usize, touch: &Touch) -> f32 {
+        let (fetch, frequency) =
+            (self.memory.cost_of_fetch(index), self.code.blocks[touch.block].frequency);
+        if self.memory.has_recipe(index) && !touch.reads {
+            return 0.0;
+        }
+        let folds = self.folded(index, touch, at(SlotId::default())).is_some();
+        let whole = fetch * f32::from(touch.reads) + f32::from(touch.writes);
+        frequency * whole * if folds { FOLDED } else { 1.0 }
+    }
+
+    /// What it would cost to give a piece no register. That may save the making of its value.
+    pub(super) fn cost_in_memory(&self, piece: usize) -> f32 {
+        let index = self.pieces[piece].index;
+        let cost = |touch: &Touch| match self.memory.has_recipe(index) && !touch.reads {
+            true => -self.memory.cost_of_fetch(index) * self.code.blocks[touch.block].frequency,
+            false => self.cost_of_touch(index, touch),
+        };
+        self.pieces[piece].touches.iter().map(cost).sum()
+    }
+
+    /// Lets an instruction use a value where it is, or else gives it a piece for itself.
+    pub(super) fn isolate(&mut self, index: usize, touch: &Touch) {
+        let home = match self.memory.has_recipe(index) {
+            true => at(SlotId::default()),
+            false => self.home(index),
+        };
+        if let Some((position, instruction)) = self.folded(index, touch, home) {
+            self.code.blocks[touch.block].instructions[position] = instruction;
+            return touch.copy.into_iter().for_each(|copy| self.copied[copy as usize] = [None; 2]);
+        }
+        let (ranges, touches) = ([touch.points.clone()], [touch.clone()]);
+        let piece = self.add_piece(index, Ranges::from_iter(ranges), Touches::from_iter(touches), u8::MAX);
+        self.pieces[piece].density = f32::INFINITY;
+        self.enqueue(piece);
     }
 }
