@@ -1,6 +1,6 @@
 //! A function as blocks of a target's instructions.
 
-use super::{Class, Effects, Instruction, Operand, Register};
+use super::{Class, Effects, Instruction, Operand, Register, RegisterFile, RegisterSet};
 use crate::Table;
 use crate::analysis::Flow;
 use crate::ir::{BlockId, Line, Signature, Slot, SlotId, SymbolId};
@@ -35,6 +35,22 @@ impl Block {
                 [_, _] => 1.0,
                 ref all => 1.0 / all.len() as f32,
             }
+    }
+
+    /// The position of the chain of instructions that ends it, or else its length.
+    pub fn end_of_body(&self) -> usize {
+        let all = &self.instructions;
+        match all.last().is_some_and(|last| last.effects.contains(Effects::ENDS_BLOCK)) {
+            true => all.iter().rposition(|it| !it.effects.contains(Effects::FOLLOWS)).unwrap_or(0),
+            false => all.len(),
+        }
+    }
+
+    /// Whether it ends with a jump to a computed address, before the blocks are put in order.
+    pub fn jumps_indirectly(&self) -> bool {
+        !self.successors.is_empty()
+            && !self.branches()
+            && self.end_of_body() < self.instructions.len()
     }
 
     /// Whether its last instruction is a conditional branch.
@@ -109,6 +125,18 @@ impl Code {
         let lined =
             prologue.into_iter().map(|instruction| Instruction { line: self.line, ..instruction });
         self.blocks[self.order[0]].instructions.splice(0..0, lined);
+    }
+
+    /// The physical registers that have one value wherever an instruction could be put.
+    pub fn steady_registers(&self, file: &RegisterFile) -> RegisterSet {
+        let changing = file.order.iter().copied().chain([file.stack_pointer]).collect();
+        let is_seen =
+            |it: &&Instruction| !it.effects.intersects(Effects::FOLLOWS | Effects::ENDS_BLOCK);
+        !self
+            .instructions()
+            .filter(is_seen)
+            .fold(changing, |all: RegisterSet, it| all | it.written())
+            & !file.clobbered
     }
 
     /// Its control flow.

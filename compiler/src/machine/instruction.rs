@@ -155,8 +155,8 @@ bitflags::bitflags! {
         /// It is the last of its block, and may jump. It writes no virtual register.
         const ENDS_BLOCK = 16;
         /// It reads the condition codes or the configuration that the instruction before it left, so
-/// nothing comes between the two. What is written in such a chain that ends a block is dead after it.
-const FOLLOWS = 32;
+        /// nothing comes between the two.
+        const FOLLOWS = 32;
     }
 }
 
@@ -177,7 +177,8 @@ impl Effects {
 pub enum Kind {
     /// One line of assembly, with this mnemonic or directive.
     Plain(&'static str),
-    /// Copies its second operand to its first. The target spells it out after allocation.
+    /// Copies its second operand to its first. Once registers are allocated, a third says how many
+    /// are in the group if that is more than one.
     Copy,
     /// Stores a register of this class that is read, or loads one that is written, at its second operand.
     Spill(Class),
@@ -232,6 +233,61 @@ impl Instruction {
     /// Its mnemonic, or nothing if it is not [plain](Kind::Plain).
     pub fn mnemonic(&self) -> &'static str {
         if let Kind::Plain(mnemonic) = self.kind { mnemonic } else { "" }
+    }
+
+    /// Its destination and its source, if it is a [copy](Kind::Copy).
+    pub fn as_copy(&self) -> Option<[Register; 2]> {
+        match (&self.kind, &self.operands[..]) {
+            (Kind::Copy, &[Operand::Register(to, _), Operand::Register(from, _), ..]) => {
+                Some([to, from])
+            }
+            _ => None,
+        }
+    }
+
+    /// How many times its operands name a register.
+    pub fn mentions(&self, register: Register) -> u32 {
+        let mut mentions = 0;
+        self.visit_registers(|other, _| mentions += u32::from(other == register));
+        mentions
+    }
+
+    /// Whether its operands name a register.
+    pub fn names(&self, register: Register) -> bool {
+        self.mentions(register) > 0
+    }
+
+    /// The parts of the frame that it has addresses in.
+    pub fn areas(&self) -> impl Iterator<Item = Area> {
+        self.operands.iter().filter_map(|operand| match *operand {
+            Operand::Memory(Address { base: Base::Frame(area), .. }) => Some(area),
+            _ => None,
+        })
+    }
+
+    /// The physical registers that it reads, named or not.
+    pub fn read(&self) -> RegisterSet {
+        self.reads | self.physical(Role::reads)
+    }
+
+    /// The physical registers that it writes, named or not.
+    pub fn written(&self) -> RegisterSet {
+        self.clobbers | self.physical(Role::writes)
+    }
+
+    /// The physical registers that are live before it, given those that are live `after`.
+    pub fn live_before(&self, after: RegisterSet) -> RegisterSet {
+        after & !self.written() | self.read()
+    }
+
+    fn physical(&self, counts: fn(Role) -> bool) -> RegisterSet {
+        let mut set = RegisterSet::EMPTY;
+        self.visit_registers(|register, role| {
+            if counts(role) && register.virtual_index().is_none() {
+                set = set | RegisterSet::only(register);
+            }
+        });
+        set
     }
 
     /// Makes it name the block `to` where it names `from`.

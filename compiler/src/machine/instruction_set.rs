@@ -94,6 +94,11 @@ pub trait InstructionSet: Sync {
         false
     }
 
+    /// Makes an instruction do without `register` by doing the work of `recipe`, which sets it, if it can.
+    fn fold_recipe(&self, _: &mut Instruction, _register: Register, _recipe: &Instruction) -> bool {
+        false
+    }
+
     /// A jump.
     fn jump(&self, target: BlockId) -> Instruction;
 

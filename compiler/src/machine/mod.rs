@@ -6,24 +6,30 @@
 
 mod allocate;
 mod code;
+mod cut;
+mod forward;
 mod frame;
 mod instruction;
 mod instruction_set;
 mod listing;
+mod live;
 mod order;
 mod print;
 mod registers;
 mod reuse;
 mod select;
 
-pub use allocate::{TooFewRegisters, allocate};
+pub use allocate::{TooFewRegisters, allocate, coalesce, spell_moves};
 pub use code::{Block, Code};
+pub use cut::Network;
+pub use forward::forward;
 pub use frame::{Area, Frame, FrameRules};
 pub use instruction::{
     Address, Base, Displacement, Effects, Instruction, Kind, Operand, Reference, Role, Step,
 };
 pub use instruction_set::{InstructionSet, RegisterFile};
 pub use listing::Listing;
+pub use live::{Live, sweep};
 pub use order::order_blocks;
 pub use print::Printer;
 pub use registers::{Class, Register, RegisterSet};

@@ -1,7 +1,7 @@
 //! The end of the list of passes: those over machine code.
 
 use super::pass::{Pass, machine_pass, switch};
-use super::{ALWAYS, FROM_O1};
+use super::{ALWAYS, FROM_O1, FROM_O2, Level, Need};
 use crate::ir::{Line, Module};
 use crate::machine::{self, Code, Frame, TooFewRegisters};
 use crate::target::{Families, Target};
@@ -25,11 +25,19 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
     switch("select", ALWAYS, "chooses the target's instructions"),
 
     // Registers are virtual.
-    machine_pass("reuse", FROM_O1, reuse, "shares constants and masks, and moves them out of loops").only(Families::SPU),
+    machine_pass("reuse", FROM_O1, |code, context| machine::reuse(code, context.target), "shares constants and masks, and moves them out of loops").only(Families::M68K.complement()),
     machine_pass("store-directly", FROM_O1, |code, _| m68k::peephole::store_directly(code), "stores constants and loaded values with no register between").only(Families::M68K),
+    machine_pass("coalesce", Need::From(Level::None), |code, _| machine::coalesce(code), "gives the two ends of a copy one register").also(&["tree-coalesce-vars"]),
+    switch("split-lives", FROM_O1, "keeps a value in a register in one place and in memory in another, round loops and calls").also(&["caller-saves"]),
+    switch("remake", FROM_O1, "makes a constant or an address again instead of keeping it in memory").also(&["lra-remat"]),
+    switch("share-slots", FROM_O1, "lets values that are in memory at different times share a slot").also(&["ira-share-spill-slots"]),
+    switch("spread-registers", FROM_O2, "takes registers in turn, which leaves the scheduler more freedom").only(Families::M68K.complement()).also(&["rename-registers"]),
     machine_pass("allocate", ALWAYS, allocate, "gives values their registers"),
 
     // Registers are physical.
+    machine_pass("forward-copies", FROM_O1, |code, context| machine::forward(code, context.target), "reads values from where they first were, and drops needless copies and spills").also(&["cprop-registers"]),
+    machine_pass("sweep", FROM_O1, |code, context| machine::sweep(code, context.target.registers()), "drops instructions whose results nothing reads"),
+    machine_pass("spell-moves", ALWAYS, |code, context| machine::spell_moves(code, context.target), "turns copies and spills into the target's instructions"),
     machine_pass("lay-out-frame", ALWAYS, lay_out_frame, "gives variables their places on the stack"),
     machine_pass("order", ALWAYS, |code, context| machine::order_blocks(code, context.target), "puts blocks in order, and adds jumps"),
     machine_pass("finish", ALWAYS, finish, "adds the prologue and the epilogues"),
@@ -38,12 +46,8 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
     machine_pass("shorten", FROM_O1, |code, _| m68k::peephole::shorten(code), "uses shorter forms of instructions").only(Families::M68K),
 ];
 
-fn reuse(code: &mut Code, context: &mut MachineContext) {
-    machine::reuse(code, context.target.registers().stack_pointer);
-}
-
 fn allocate(code: &mut Code, context: &mut MachineContext) {
-    if let Err(TooFewRegisters(line)) = machine::allocate(code, context.target) {
+    if let Err(TooFewRegisters(line)) = machine::allocate(code, context.target, context.settings) {
         let why = "the instruction needs more registers than there are";
         context.refusal = Some((line, why.into()));
     }

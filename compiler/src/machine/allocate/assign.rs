@@ -84,13 +84,17 @@ impl Allocator<'_> {
             }
         }
         hints.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let Piece { index, touches, .. } = &self.pieces[piece];
-        let preserved = self.target.registers().preserved;
-        let is_welcome = |hint: &Register| {
-            self.order.contains(hint)
-                && !(self.is_frameless[touches[0].block] && preserved.contains(*hint))
-        };
-        hints.into_iter().map(|it| it.0).chain(self.latest[*index]).filter(is_welcome).collect()
+        let (index, costless) = (self.pieces[piece].index, self.costless(piece));
+        let is_welcome = |hint: &Register| costless.contains(*hint) && self.order.contains(hint);
+        hints.into_iter().map(|it| it.0).chain(self.latest[index]).filter(is_welcome).collect()
+    }
+
+    /// The registers that a piece can have with no more saving than there is already.
+    fn costless(&self, piece: usize) -> RegisterSet {
+        match self.is_frameless[self.pieces[piece].touches[0].block] {
+            true => !self.target.registers().preserved,
+            false => !self.unsaved,
+        }
     }
 
     /// The physical registers that a piece would take if it started at `first`.
@@ -135,13 +139,15 @@ impl Allocator<'_> {
         piece: usize,
         register: Register,
         limit: usize,
-        ceiling: f32,
+        ceiling: Option<f32>,
     ) -> Option<Victims> {
         let mut victims = Victims::new();
         for tenants in &self.tenants[self.group(piece, register)] {
             for (_, tenant) in self.pieces[piece].ranges.iter().flat_map(|it| tenants.during(it)) {
                 victims.extend((!victims.contains(&tenant)).then_some(tenant));
-                if victims.len() > limit || self.pieces[tenant].density >= ceiling {
+                if victims.len() > limit
+                    || ceiling.is_some_and(|it| self.pieces[tenant].density >= it)
+                {
                     return None;
                 }
             }
@@ -152,7 +158,7 @@ impl Allocator<'_> {
     fn cheapest_victims(&self, piece: usize, allowed: RegisterSet) -> Option<(Register, Victims)> {
         let (mut best, mut ceiling) = (None, self.pieces[piece].density);
         for &register in self.order.iter().filter(|&&register| allowed.contains(register)) {
-            if let Some(victims) = self.victims(piece, register, VICTIM_LIMIT, ceiling) {
+            if let Some(victims) = self.victims(piece, register, VICTIM_LIMIT, Some(ceiling)) {
                 ceiling = victims.iter().map(|&it| self.pieces[it].density).fold(0.0, f32::max);
                 best = Some((register, victims));
             }
@@ -168,12 +174,12 @@ impl Allocator<'_> {
             if self.effort == 0 || !allowed.contains(register) || !is_single(self, piece) {
                 continue;
             }
-            let Some(victims) = self.victims(piece, register, MOVE_LIMIT, f32::INFINITY) else {
+            let Some(victims) = self.victims(piece, register, MOVE_LIMIT, None) else {
                 continue;
             };
             let refuge = |&victim: &usize| {
                 let is_content = self.partners(victim).any(|it| it.0 == Some(register));
-                let allowed = self.possible(victim) & !self.unsaved;
+                let allowed = self.possible(victim) & self.costless(victim);
                 (!is_content && is_single(self, victim))
                     .then(|| self.first_vacant(victim, self.order.iter().copied(), allowed))?
             };
@@ -256,10 +262,7 @@ impl Allocator<'_> {
             else {
                 continue;
             };
-            let mut allowed = self.possible(piece) & !self.unsaved;
-            if self.is_frameless[block] {
-                allowed = allowed & !self.target.registers().preserved;
-            }
+            let allowed = self.possible(piece) & self.costless(piece);
             let mut candidates = self.order.iter().copied();
             while since > 0
                 && let Some(register) = self.first_vacant(piece, &mut candidates, allowed)

@@ -1,7 +1,7 @@
 //! Gives one name to virtual registers that are copied to each other and never hold different values.
 
 use super::liveness::{Copy, Life, Liveness};
-use super::ranges::{Ranges, meets, overlap};
+use super::ranges::{Ranges, meets, overlap, without};
 use crate::machine::{Class, Code, Register};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -40,14 +40,16 @@ impl Webs<'_> {
         Some([to?, from?].map(|index| leader(&mut self.leaders, index))).filter(|[a, b]| a != b)
     }
 
-    /// Joins the ends of a copy if they are never live together, or if it `is_alias`.
-    fn join(&mut self, copy: &Copy, is_alias: bool) {
+    /// Joins the ends of a copy if they are never live together, or only while they are equal. `beyond`
+    /// is then where the destination outlives the source.
+    fn join(&mut self, copy: &Copy, beyond: &Option<Ranges>) {
         let Some(mut pair @ [to, from]) = self.ends(copy) else { return };
         let Some(class) = common(self.classes[to], self.classes[from]) else { return };
-        if is_alias && self.is_alone[to] && self.covers(from, to) {
-            self.ranges[to].clear();
-        } else if overlap(&self.ranges[to], &self.ranges[from]) {
+        let beyond = beyond.as_ref().filter(|_| self.is_alone[to]);
+        if overlap(beyond.unwrap_or(&self.ranges[to]), &self.ranges[from]) {
             return;
+        } else if let Some(beyond) = beyond {
+            self.ranges[to].clone_from(beyond);
         }
         pair.sort_by_key(|&index| self.ranges[index].len());
         let [small, large] = pair;
@@ -56,11 +58,6 @@ impl Webs<'_> {
             ranges.insert(ranges.partition_point(|other| other.start < range.start), range);
         }
         (self.leaders[small], self.classes[large], self.is_alone[large]) = (large, class, false);
-    }
-
-    /// Whether `outer` is live wherever `inner` is.
-    fn covers(&self, outer: usize, inner: usize) -> bool {
-        super::ranges::without(&self.ranges[inner], &self.ranges[outer]).is_empty()
     }
 
     /// Narrows each class to the one that it is most often copied to or from.
@@ -88,18 +85,20 @@ impl Webs<'_> {
     }
 }
 
-/// Whether the destination of a copy is set nowhere else, and its source stays as it is meanwhile.
-fn is_alias(copy: &Copy, lives: &[Life]) -> bool {
+/// Where the destination of a copy outlives its source, if it is set nowhere else and the source
+/// stays as it is meanwhile.
+fn beyond_source(copy: &Copy, lives: &[Life]) -> Option<Ranges> {
     let [Some(to), Some(from)] = copy.ends.map(|end| Some(&lives[end.virtual_index()?])) else {
-        return false;
+        return None;
     };
     let is_changed = |range: &std::ops::Range<u32>| {
         let first = from.touches.partition_point(|touch| touch.points.end <= range.start);
         let during = from.touches[first..].iter().take_while(|it| it.points.start < range.end);
         during.into_iter().any(|touch| touch.writes && meets(&to.ranges, &touch.points))
     };
-    to.touches.iter().filter(|touch| touch.writes || !touch.reads).nth(1).is_none()
-        && !to.ranges.iter().any(is_changed)
+    let is_alias = to.touches.iter().filter(|touch| touch.writes || !touch.reads).nth(1).is_none()
+        && !to.ranges.iter().any(is_changed);
+    is_alias.then(|| without(&to.ranges, &from.ranges))
 }
 
 /// Drops the copies between virtual registers that can share a name.
@@ -110,21 +109,21 @@ pub fn coalesce(code: &mut Code) {
     }
     let Liveness { lives, mut copies, .. } = Liveness::of(code);
     copies.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
-    let aliases = Vec::from_iter(copies.iter().map(|copy| is_alias(copy, &lives)));
+    let aliases = Vec::from_iter(copies.iter().map(|copy| beyond_source(copy, &lives)));
     let mut webs = Webs {
         classes: &mut code.classes,
         leaders: (0..lives.len()).collect(),
         is_alone: vec![true; lives.len()],
         ranges: lives.into_iter().map(|life| life.ranges).collect(),
     };
-    for (copy, &is_alias) in copies.iter().zip(&aliases) {
+    for (copy, beyond) in copies.iter().zip(&aliases) {
         let members = webs.ends(copy).map(|ends| ends.map(|end| webs.classes[end].members));
         if members.is_some_and(|[to, from]| to == from) {
-            webs.join(copy, is_alias);
+            webs.join(copy, beyond);
         }
     }
     webs.narrow(&copies);
-    copies.iter().zip(aliases).for_each(|(copy, is_alias)| webs.join(copy, is_alias));
+    copies.iter().zip(&aliases).for_each(|(copy, beyond)| webs.join(copy, beyond));
     let mut leaders = webs.leaders;
     for &block in &code.order {
         code.blocks[block].instructions.retain_mut(|instruction| {

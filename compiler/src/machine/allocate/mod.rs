@@ -18,6 +18,7 @@ mod stores;
 
 pub use coalesce::coalesce;
 pub use liveness::Liveness;
+pub use rewrite::spell_moves;
 
 use super::{Code, InstructionSet, Register, RegisterSet};
 use crate::analysis::{Dominators, Loops};
@@ -79,7 +80,7 @@ struct Allocator<'a> {
     memory: Memory,
 }
 
-/// Replaces every virtual register with a physical one, and every copy and spill with the target's own.
+/// Replaces every virtual register with a physical one.
 pub fn allocate(
     code: &mut Code,
     target: &dyn InstructionSet,

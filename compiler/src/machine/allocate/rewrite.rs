@@ -4,7 +4,7 @@ use super::Allocator;
 use super::spans::Spans;
 use super::stores::Place;
 use crate::ir::{BlockId, Line};
-use crate::machine::{Instruction, Kind, Operand, Register};
+use crate::machine::{Code, Instruction, InstructionSet, Kind, Operand, Register};
 use std::collections::BTreeMap;
 
 /// What happens to virtual registers between two instructions, or on an edge.
@@ -22,6 +22,20 @@ struct Joints {
     within: BTreeMap<(BlockId, u32), Transfers>,
     /// By the end and the start of the edge.
     between: BTreeMap<(BlockId, BlockId), Transfers>,
+}
+
+/// Replaces every copy and spill with the target's own.
+pub fn spell_moves(code: &mut Code, target: &dyn InstructionSet) {
+    code.rewrite(|instruction, out| match (&instruction.kind, &instruction.operands[..]) {
+        (_, operands) if let Some([to, from]) = instruction.as_copy() => match *operands {
+            [.., Operand::Integer(width)] => target.copy(to, from, width as u8, out),
+            _ => target.copy(to, from, 1, out),
+        },
+        (&Kind::Spill(class), &[register, Operand::Memory(address)]) => {
+            target.spill(register, class, address, out)
+        }
+        _ => out.push(instruction),
+    });
 }
 
 impl Allocator<'_> {
@@ -43,26 +57,24 @@ impl Allocator<'_> {
         self.insert_between(joints.between);
         self.code.order = self.code.flow().order;
         self.code.classes.clear();
-        let target = self.target;
-        self.code.rewrite(|instruction, out| match (&instruction.kind, &instruction.operands[..]) {
-            (Kind::Undefined, _) => {}
-            (Kind::Copy, &[Operand::Register(to, _), Operand::Register(from, _), ref width @ ..]) => {
-                let width = if let [Operand::Integer(width)] = *width { width as u8 } else { 1 };
-                (to != from).then(|| target.copy(to, from, width, out));
-            }
-            (&Kind::Spill(class), &[register, Operand::Memory(address)]) => {
-                target.spill(register, class, address, out)
-            }
-            _ => out.push(instruction),
-        });
+        for block in self.code.blocks.iter_mut() {
+            block.instructions.retain(|instruction| {
+                instruction.kind != Kind::Undefined
+                    && instruction.as_copy().is_none_or(|[to, from]| to != from)
+            });
+        }
     }
 
     fn join(&self, index: usize, spans: &Spans, registers: &[Register], joints: &mut Joints) {
         let stores = (!self.memory.has_recipe(index)).then(|| self.stores(index, spans));
         for (own, place) in stores.into_iter().flatten() {
             let transfers = match place {
-                Place::Before(position) => joints.within.entry((spans.all[own].block, position)).or_default(),
-                Place::Toward(next) => joints.between.entry((next, spans.all[own].block)).or_default(),
+                Place::Before(position) => {
+                    joints.within.entry((spans.all[own].block, position)).or_default()
+                }
+                Place::Toward(next) => {
+                    joints.between.entry((next, spans.all[own].block)).or_default()
+                }
             };
             transfers.stores.push((index, registers[own]));
         }
@@ -90,7 +102,9 @@ impl Allocator<'_> {
     /// A copy of a group of registers takes their number as a third operand.
     fn widen(&self, index: usize, copy: &mut Instruction) {
         let width = self.code.classes[index].width;
-        copy.operands.extend((width > 1 && copy.operands.len() == 2).then_some(Operand::Integer(width.into())));
+        copy.operands.extend(
+            (width > 1 && copy.operands.len() == 2).then_some(Operand::Integer(width.into())),
+        );
     }
 
     fn rename(&mut self) {
@@ -99,7 +113,8 @@ impl Allocator<'_> {
                 continue;
             };
             for touch in &piece.touches {
-                let mut instructions = std::mem::take(&mut self.code.blocks[touch.block].instructions);
+                let mut instructions =
+                    std::mem::take(&mut self.code.blocks[touch.block].instructions);
                 for instruction in &mut instructions[touch.positions()] {
                     if instruction.kind == Kind::Copy && instruction.names(own) {
                         self.widen(piece.index, instruction);
@@ -119,9 +134,12 @@ impl Allocator<'_> {
         let mut out = Vec::from_iter(stores);
         let (mut moves, mut loads) = (transfers.moves.clone(), transfers.loads.clone());
         while !moves.is_empty() {
-            let end = |index: usize, first: Register| first.0 + u32::from(self.code.classes[index].width);
+            let end =
+                |index: usize, first: Register| first.0 + u32::from(self.code.classes[index].width);
             let is_ready = |&(own, [to, _]): &(usize, [Register; 2])| {
-                moves.iter().all(|&(other, [_, from])| end(own, to) <= from.0 || end(other, from) <= to.0)
+                moves
+                    .iter()
+                    .all(|&(other, [_, from])| end(own, to) <= from.0 || end(other, from) <= to.0)
             };
             let ready = moves.iter().position(is_ready);
             let (index, [to, from]) = moves.remove(ready.unwrap_or(0));

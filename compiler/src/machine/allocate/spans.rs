@@ -66,7 +66,8 @@ impl Allocator<'_> {
 
     /// The blocks after a span that the value of virtual register `index` goes on to.
     pub(super) fn onward(&self, index: usize, span: &Span) -> impl Iterator<Item = BlockId> {
-        let successors = if span.leaves { &self.code.blocks[span.block].successors[..] } else { &[] };
+        let successors =
+            if span.leaves { &self.code.blocks[span.block].successors[..] } else { &[] };
         successors.iter().copied().filter(move |&next| self.liveness.enters(index, next))
     }
 

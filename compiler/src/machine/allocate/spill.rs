@@ -4,7 +4,7 @@ use super::Allocator;
 use super::liveness::{Liveness, Touch, Touches};
 use super::ranges::{Ranges, Tenancy};
 use crate::Settings;
-use crate::ir::{Slot, SlotId};
+use crate::ir::{Place, Slot, SlotId};
 use crate::machine::{
     Address, Area, Base, Code, Effects, Instruction, Kind, Operand, Register, RegisterFile,
     RegisterSet, Role,
@@ -17,6 +17,8 @@ const RECIPE_LIMIT: usize = 3;
 const COST_OF_STEP: f32 = 0.55;
 /// What is left of the cost of a load or a store when the instruction itself can do it.
 const FOLDED: f32 = 0.7;
+/// The most parameters that are read again from where they were passed.
+const ARGUMENT_LIMIT: usize = 32;
 /// The most slots that are tried for sharing.
 const SHARING_LIMIT: usize = 48;
 
@@ -47,11 +49,19 @@ impl Memory {
     }
 
     fn find_recipes(&mut self, code: &Code, steady: RegisterSet, liveness: &Liveness) {
+        let are_arguments_kept = !code.instructions().any(|instruction| {
+            instruction.effects.contains(Effects::STORES)
+                && instruction.operands.last().is_some_and(|last| is_argument(last, code))
+        });
         let only_writer = |(index, life): (usize, &'_ super::liveness::Life)| {
             let mut writers = life.touches.iter().filter(|touch| touch.writes || !touch.reads);
             let writer = writers.next().filter(|touch| !touch.reads && writers.next().is_none())?;
             let [instruction] = writer.instructions(code) else { return None };
-            is_step(instruction).then_some((writer.points.start, index, instruction))
+            (is_step(instruction)
+                && (instruction.effects.is_empty()
+                    || are_arguments_kept
+                        && instruction.operands.iter().any(|it| is_argument(it, code))))
+            .then_some((writer.points.start, index, instruction))
         };
         let mut writers = Vec::from_iter(liveness.lives.iter().enumerate().filter_map(only_writer));
         writers.sort_unstable_by_key(|&(point, ..)| point);
@@ -64,7 +74,10 @@ impl Memory {
             });
             let earlier = input.map_or(Some(&[][..]), |input| {
                 let suits = code.classes[index].is_within(code.classes[input]);
-                self.recipes.get(&input).filter(|it| suits && it.len() < RECIPE_LIMIT).map(|it| &it[..])
+                self.recipes
+                    .get(&input)
+                    .filter(|it| suits && it.len() < RECIPE_LIMIT)
+                    .map(|it| &it[..])
             });
             if let (true, Some(earlier)) = (is_plain, earlier) {
                 self.recipes.insert(index, [earlier, std::slice::from_ref(instruction)].concat());
@@ -93,10 +106,21 @@ impl Memory {
     }
 }
 
-/// Whether an instruction does nothing but compute.
+/// Whether an operand is a parameter on the stack, which the source has no way to change.
+fn is_argument(operand: &Operand, code: &Code) -> bool {
+    let Operand::Memory(address @ Address { base: Base::Frame(Area::Incoming), .. }) = *operand
+    else {
+        return false;
+    };
+    code.signature.parameters.iter().take(ARGUMENT_LIMIT).any(|passed| {
+        matches!(passed.place, Place::Stack(offset) if address == Address::new(address.base, offset as i64))
+    })
+}
+
+/// Whether an instruction does nothing but load and compute.
 fn is_step(instruction: &Instruction) -> bool {
     matches!(instruction.kind, Kind::Plain(_))
-        && instruction.effects.is_empty()
+        && Effects::LOADS.contains(instruction.effects)
         && instruction.reads | instruction.clobbers == RegisterSet::EMPTY
 }
 
@@ -107,7 +131,8 @@ fn at(slot: SlotId) -> Address {
 impl Allocator<'_> {
     fn home(&mut self, index: usize) -> Address {
         let Memory { homes, slots, .. } = &mut self.memory;
-        let (size, life) = (self.code.classes[index].bytes.into(), &self.liveness.lives[index].ranges);
+        let (size, life) =
+            (self.code.classes[index].bytes.into(), &self.liveness.lives[index].ranges);
         at(*homes.entry(index).or_insert_with(|| {
             let mut recent = slots.iter_mut().flatten().rev().take(SHARING_LIMIT);
             if let Some((slot, tenancy)) =
@@ -117,7 +142,8 @@ impl Allocator<'_> {
                 return *slot;
             }
             let alignment = 1 << u64::trailing_zeros(size).min(4);
-            let (slot, mut tenancy) = (self.code.slots.push(Slot { size, alignment }), Tenancy::default());
+            let (slot, mut tenancy) =
+                (self.code.slots.push(Slot { size, alignment }), Tenancy::default());
             tenancy.admit(life, index);
             if let Some(slots) = slots {
                 slots.push((slot, tenancy));
@@ -161,7 +187,11 @@ impl Allocator<'_> {
         let (own, class) = (Register::of_index(index), self.code.classes[index]);
         let chain = touch.instructions(self.code);
         let mut naming = touch.positions().zip(chain).filter(|(_, it)| it.names(own));
-        let (position, original) = naming.next().filter(|_| naming.next().is_none())?;
+        let Some((position, original)) = naming.next() else {
+            // It was part of a recipe, which has been dropped.
+            return Some((touch.positions().start, chain[0].clone()));
+        };
+        naming.next().is_none().then_some(())?;
         let (mut changed, recipe) = (original.clone(), self.memory.recipes.get(&index));
         let is_folded = match recipe.map(Vec::as_slice) {
             _ if original.kind == Kind::Undefined || recipe.is_some() && !touch.reads => {
@@ -217,7 +247,8 @@ impl Allocator<'_> {
             return touch.copy.into_iter().for_each(|copy| self.copied[copy as usize] = [None; 2]);
         }
         let (ranges, touches) = ([touch.points.clone()], [touch.clone()]);
-        let piece = self.add_piece(index, Ranges::from_iter(ranges), Touches::from_iter(touches), u8::MAX);
+        let piece =
+            self.add_piece(index, Ranges::from_iter(ranges), Touches::from_iter(touches), u8::MAX);
         self.pieces[piece].density = f32::INFINITY;
         self.enqueue(piece);
     }

@@ -101,7 +101,8 @@ impl Allocator<'_> {
         for span in &spans {
             common.retain(|&id| self.loops.around(span.block).any(|other| other == id));
         }
-        let outermost = |block| self.loops.around(block).take_while(|id| !common.contains(id)).last();
+        let outermost =
+            |block| self.loops.around(block).take_while(|id| !common.contains(id)).last();
         let touches = &self.pieces[piece].touches;
         let loops: FxHashSet<_> = touches.iter().filter_map(|it| outermost(it.block)).collect();
         let mut cost = 0.0;
@@ -211,7 +212,8 @@ impl Allocator<'_> {
                 true => Some(span.points.clone()),
                 false => touch.map(|touch| touch.points.clone()),
             };
-            let ends = points(span.touches.first(), is_entered).zip(points(span.touches.last(), is_left));
+            let ends =
+                points(span.touches.first(), is_entered).zip(points(span.touches.last(), is_left));
             kept.extend(ends.map(|(first, last)| first.start..last.end));
         }
         tidy(&mut kept);
@@ -288,7 +290,10 @@ impl Allocator<'_> {
         let runs = Vec::from_iter(touches.chunk_by(are_near).filter(|run| !is_kept(&run[0])));
         // A run that is the whole piece would only fail again.
         let is_whole = runs.len() == 1 && runs[0].len() == touches.len();
-        for run in runs.into_iter().flat_map(|run| run.chunks(if is_whole && generation > 0 { 1 } else { run.len() })) {
+        for run in runs
+            .into_iter()
+            .flat_map(|run| run.chunks(if is_whole && generation > 0 { 1 } else { run.len() }))
+        {
             let points = Ranges::from_iter([run[0].points.start..run[run.len() - 1].points.end]);
             let generation = (generation + 1).max(LAST_GENERATION - 1);
             self.add_part(index, points, run.iter().cloned().collect(), generation);

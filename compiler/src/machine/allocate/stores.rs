@@ -30,7 +30,8 @@ impl Allocator<'_> {
         let mut nodes = Vec::with_capacity(spans.all.len());
         for (own, span) in spans.all.iter().enumerate() {
             let block = &self.code.blocks[span.block];
-            let is_needed = !span.leaves && holds(&self.liveness.lives[index].ranges, span.points.end);
+            let is_needed =
+                !span.leaves && holds(&self.liveness.lives[index].ranges, span.points.end);
             let last_change = span.touches.iter().rfind(|touch| touch.writes || !touch.reads);
             nodes.push(match last_change {
                 Some(change) if !change.writes => [None; 2],
@@ -60,7 +61,8 @@ impl Allocator<'_> {
         for (own, span) in spans.all.iter().enumerate() {
             let Some(exit) = nodes[own][1] else { continue };
             for next in self.onward(index, span) {
-                let entry = spans.entering.get(&next).map_or(Some(Network::SINK), |&it| nodes[it][0]);
+                let entry =
+                    spans.entering.get(&next).map_or(Some(Network::SINK), |&it| nodes[it][0]);
                 if let Some(entry) = entry {
                     let (cost, place) = (self.cost_of_edge(span.block, next), Place::Toward(next));
                     offer(&mut network, [exit, entry], cost, (own, place), exit == Network::SOURCE);
