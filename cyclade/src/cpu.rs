@@ -7,6 +7,7 @@ use crate::input::read_text;
 use cyclade_report::Settings;
 use cyclade_sim_core::{Figure, Parameter, ParameterError, Parameters, ProcessorFile, nearest};
 use std::path::Path;
+use std::sync::OnceLock;
 
 /// The largest processor file.
 const FILE_LIMIT: u64 = 1 << 20;
@@ -47,28 +48,35 @@ impl Cpu {
         FAMILIES.iter().flat_map(Self::of_family).collect()
     }
 
-    /// A family's processors, parsed one at a time.
+    /// A family's processors, whose files are parsed on first use.
     pub(crate) fn of_family(family: &'static Family) -> impl Iterator<Item = Self> {
-        family.processor_files.iter().map(move |text| {
+        static PARSED: [OnceLock<Vec<Cpu>>; FAMILIES.len()] = [const { OnceLock::new() }; _];
+        let position = FAMILIES.iter().position(|other| other.name == family.name);
+        let parsed = &PARSED[position.expect("every family is listed")];
+        parsed.get_or_init(|| Self::parse_family(family)).iter().cloned()
+    }
+
+    fn parse_family(family: &'static Family) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::new();
+        for text in family.processor_files {
             let file = ProcessorFile::parse(text, "estimated").expect("built-in files are valid");
             let mut cpu = match &file.base {
-                Some(base) => Self::named(base).expect("a built-in file's base comes before it"),
+                Some(base) => {
+                    let base = all.iter().find(|cpu| cpu.name == *base);
+                    base.expect("a built-in file's base comes before it").clone()
+                }
                 None => {
                     let parameters = Parameters(file.parameters.clone());
                     let (name, description) = Default::default();
-                    Self {
-                        name,
-                        description,
-                        family,
-                        stock: (String::new(), parameters.clone()),
-                        parameters,
-                    }
+                    let stock = (String::new(), parameters.clone());
+                    Self { name, description, family, stock, parameters }
                 }
             };
             cpu.apply(file).expect("built-in files are valid");
             cpu.stock = (cpu.name.clone(), cpu.parameters.clone());
-            cpu
-        })
+            all.push(cpu);
+        }
+        all
     }
 
     /// The built-in processor of that name.

@@ -69,6 +69,17 @@ enum Task {
         #[arg(long, default_value_t = 1)]
         first: u64,
     },
+    /// Compare the bundled compiler's optimised code with its plain code, on random loops
+    CcLoops {
+        #[command(flatten)]
+        campaign: compiler::Campaign,
+        /// How many programs to compare
+        #[arg(long, default_value_t = 100)]
+        count: u64,
+        /// The first seed
+        #[arg(long, default_value_t = 1)]
+        first: u64,
+    },
     /// Build Lua with the bundled compiler, and compare it with gcc's
     CcLua(compiler::Campaign),
     /// Time the bundled compiler beside gcc, and on long sources
@@ -144,6 +155,7 @@ fn main() -> Result<()> {
         Task::AsLua { family } => assembler::lua(family),
         Task::AsSpeed { runs } => assembler::speed(runs),
         Task::CcCsmith { campaign, count, first } => compiler::csmith::run(&campaign, first, count),
+        Task::CcLoops { campaign, count, first } => compiler::loops::run(&campaign, first, count),
         Task::CcLua(campaign) => compiler::packages::lua(&campaign),
         Task::CcSpeed { subject, lines } => compiler::speed::run(&subject, lines),
         Task::CcTorture { campaign, filter, list } => {

@@ -178,8 +178,10 @@ impl Type<'_> {
             Kind::Record(record) if !record.is_union => {
                 for member in self.layout()?.members {
                     match member.bits {
-                        Some(bits) => found
-                            .push((offset + member.offset, ir::Type::integer(bits.unit.into())?)),
+                        Some(BitField { first, width, unit }) => {
+                            let bytes = (first + width).div_ceil(8).next_power_of_two().max(unit);
+                            found.push((offset + member.offset, ir::Type::integer(bytes.into())?));
+                        }
                         None => member.ty.list_scalars(offset + member.offset, found)?,
                     }
                 }

@@ -28,6 +28,12 @@ const SCALARS: [(&str, &str); 13] = [
     ("double", "double"),
     ("double", "double"),
 ];
+/// Structures that some ABI has a rule for, and that chance seldom makes.
+const AWKWARD: [(&str, &[(&str, &str)]); 3] = [
+    ("{ float f; }", &[(".f", "float")]),
+    ("{ double d; char *p; }", &[(".d", "double"), (".p", "char *")]),
+    ("{ float f; unsigned b : 10; } __attribute__((packed))", &[(".f", "float"), (".b", "")]),
+];
 
 #[derive(Clone)]
 struct Type {
@@ -90,6 +96,11 @@ impl Writer {
     }
 
     fn record(&mut self, depth: u32) -> Type {
+        if self.random.u8(..8) == 0 {
+            let (members, scalars) = AWKWARD[self.random.usize(..AWKWARD.len())];
+            let scalars = scalars.iter().map(|&(path, scalar)| (path.into(), scalar)).collect();
+            return self.define("struct", members, scalars);
+        }
         let (is_union, mut members, mut scalars) =
             (self.random.u8(..8) == 0, String::new(), vec![]);
         let count = [1, 1, 2, 2, 2, 3, 5][self.random.usize(..7)];
@@ -118,10 +129,15 @@ impl Writer {
                 }
             }
         }
-        self.records += 1;
-        let name = format!("{} r{}", if is_union { "union" } else { "struct" }, self.records);
         let packing = if self.random.u8(..10) == 0 { "__attribute__((packed))" } else { "" };
-        _ = writeln!(self.text, "{name} {{ {members}}} {packing};");
+        let body = format!("{{ {members}}} {packing}");
+        self.define(if is_union { "union" } else { "struct" }, &body, scalars)
+    }
+
+    fn define(&mut self, keyword: &str, body: &str, scalars: Vec<(String, &'static str)>) -> Type {
+        self.records += 1;
+        let name = format!("{keyword} r{}", self.records);
+        _ = writeln!(self.text, "{name} {body};");
         Type { passed: name.clone(), name, scalars }
     }
 

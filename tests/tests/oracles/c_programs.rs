@@ -30,7 +30,7 @@ fn our_objects_and_gcc_s_call_each_other() -> Result<()> {
     let path = |name: &str| scratch.path().join(name);
     fs::write(path("main.c"), BOTH_SIDES)?;
     for (seed, (target, toolchain)) in (1..).zip(linux_targets()) {
-        fs::write(path("calls.c"), signatures::source(seed, 40))?;
+        fs::write(path("calls.c"), signatures::source(seed, 100))?;
         let has_library = toolchain.compiler == Compiler::Gcc;
         let mut gcc = if has_library { toolchain } else { &RISCV }.gnu("gcc")?;
         gcc.args(if has_library { &[][..] } else { &["-march=rv32gc", "-mabi=ilp32d"] });

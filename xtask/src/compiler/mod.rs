@@ -1,6 +1,7 @@
 //! The bundled C compiler, judged by gcc.
 
 pub mod csmith;
+pub mod loops;
 pub mod packages;
 pub mod speed;
 pub mod torture;

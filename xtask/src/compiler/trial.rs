@@ -61,6 +61,11 @@ pub enum Verdict {
 }
 
 impl Way<'_> {
+    /// The same target at `-O0`.
+    pub fn unoptimised(&self) -> Self {
+        Self { level: "0", ..*self }
+    }
+
     /// The options for a program, which are the same on every run.
     pub fn options(&self, program: &Path) -> Vec<String> {
         if self.level != RANDOM {

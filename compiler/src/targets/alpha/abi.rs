@@ -23,6 +23,12 @@ fn widened(ty: Type) -> Type {
     if ty.bits() < 32 { Type::I32 } else { ty }
 }
 
+/// Whether it is a structure of one `float`, which GCC passes to `...` by its address.
+fn is_one_float(shape: &Shape) -> bool {
+    matches!(shape, Shape::Aggregate { size: 4, alignment: 4, members, is_vector: false, .. }
+        if members[..] == [(0, Type::F32)])
+}
+
 /// The bytes that the arguments so far have taken.
 struct Taken(u64);
 
@@ -60,7 +66,11 @@ pub fn convention(prototype: &Prototype) -> Convention {
             returned: vec![in_register(Type::I64, 0)],
         },
     });
-    let arguments = prototype.arguments.iter().map(|shape| match *shape {
+    let named = prototype.named.unwrap_or(usize::MAX);
+    let arguments = prototype.arguments.iter().enumerate().map(|(index, shape)| match *shape {
+        _ if index >= named && is_one_float(shape) => {
+            Passing::Indirect { address: taken.next(Type::I64), returned: Vec::new() }
+        }
         Shape::Scalar(ty) | Shape::Pointer(ty) => Passing::Direct(vec![taken.next(widened(ty))]),
         Shape::Aggregate { size, .. } => taken.aggregate(size),
     });
@@ -97,5 +107,6 @@ pub fn next_variadic(builder: &mut Builder, list: Value, shape: &Shape) -> Value
         offset = builder.select(is_saved, below, offset);
     }
     let offset = builder.resize(offset, Type::I64, true);
-    builder.binary(Binary::Add, base, offset)
+    let argument = builder.binary(Binary::Add, base, offset);
+    if is_one_float(shape) { builder.load(Type::I64, argument, access) } else { argument }
 }
