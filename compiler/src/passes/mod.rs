@@ -5,6 +5,7 @@ mod flow;
 mod inline;
 mod lanes;
 mod legalise;
+mod loops;
 mod machine;
 mod memory;
 mod numbers;
@@ -136,7 +137,18 @@ pub static PASSES: &[(Stage, Pass)] = {
         (Optimising, SIMPLIFY),
         (Optimising, DEAD_CODE),
         (Optimising, FLOW),
-        // Loops.
+        (Improving, loops::ROTATE),
+        (Improving, loops::HOIST),
+        (Improving, loops::KEEP),
+        (Improving, loops::FINAL_VALUES),
+        (Improving, loops::DELETE),
+        (Improving, loops::WIDEN),
+        (Improving, loops::REDUCE),
+        (Improving, loops::FINAL_VALUES),
+        (Improving, loops::COMPARE_POINTERS),
+        (Improving, loops::COUNT_DOWN),
+        (Improving, loops::HOIST),
+        (Improving, FLOW),
         (Improving, SIMPLIFY),
         (Improving, DEAD_CODE),
         (Improving, FLOW),
