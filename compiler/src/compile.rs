@@ -90,6 +90,7 @@ impl Unit<'_> {
         let none = passes::Callees::default();
         functions.iter_mut().for_each(|function| self.run(Stage::Preparing, function, &none));
         self.module.functions = functions;
+        self.survey();
         let mut callees = passes::Callees::of(&mut self.module);
         while let Some(mut function) = callees.next_caller() {
             self.run(Stage::Optimising, &mut function, &callees);
@@ -97,6 +98,17 @@ impl Unit<'_> {
         }
         self.module.functions = callees.into_functions();
         passes::drop_unused(&mut self.module);
+        self.survey();
+    }
+
+    fn survey(&mut self) {
+        for (_, pass) in PASSES {
+            let (Work::Unit(run), true) = (pass.work, self.runs(pass)) else { continue };
+            run(&mut self.module, self.target);
+            if self.options.dump_after.iter().any(|name| name == pass.name) {
+                _ = writeln!(self.dumps, "; after {}\n{}", pass.name, self.module);
+            }
+        }
     }
 
     fn runs(&self, pass: &Pass) -> bool {

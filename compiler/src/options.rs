@@ -92,8 +92,13 @@ impl Options {
             "strict-aliasing" => reading.has_strict_aliasing = is_on,
             "argument-noalias" | "argument-noalias-global" => reading.restricts_arguments = is_on,
             "gnu89-inline" => reading.has_gnu89_inline = is_on,
-            "builtin" => reading.knows_library = is_on,
-            "freestanding" => reading.knows_library = !is_on,
+            "builtin" => {
+                reading.knows_library = is_on;
+                self.switch(name, is_on)?
+            }
+            "freestanding" => {
+                return self.set_feature(if is_on { "no-builtin" } else { "builtin" });
+            }
             "promote-float" => reading.promotes_float = is_on,
             "signed-char" => reading.is_char_signed = Some(is_on),
             "unsigned-char" => reading.is_char_signed = Some(!is_on),

@@ -49,6 +49,32 @@ impl Flow {
         Self { order, position, predecessors }
     }
 
+    /// The positions of the two ends of each edge that leads back, the earlier first.
+    fn back_edges(&self) -> impl Iterator<Item = (u32, u32)> {
+        let edges = self.order.iter().flat_map(move |&to| {
+            self.predecessors[to].iter().map(move |&from| (self.position[to], self.position[from]))
+        });
+        edges.filter(|(to, from)| to <= from)
+    }
+
+    /// Whether any block can run twice.
+    pub fn has_cycles(&self) -> bool {
+        self.back_edges().next().is_some()
+    }
+
+    /// Whether each block may run twice, as one may that an edge leads back across.
+    pub fn may_repeat(&self) -> Table<BlockId, bool> {
+        let (mut may_repeat, mut edges, mut end) =
+            (self.position.parallel(false), self.back_edges().peekable(), 0);
+        for (position, &block) in (0..).zip(&self.order) {
+            while let Some((_, from)) = edges.next_if(|&(to, _)| to == position) {
+                end = end.max(from + 1);
+            }
+            may_repeat[block] = position < end;
+        }
+        may_repeat
+    }
+
     /// Whether control can reach a block.
     pub fn reaches(&self, block: BlockId) -> bool {
         self.position[block] != u32::MAX

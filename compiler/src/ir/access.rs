@@ -55,6 +55,11 @@ impl Access {
         Self { alignment: 1 << (offset | i64::from(self.alignment)).trailing_zeros(), ..self }
     }
 
+    /// The same access, with more known of its address.
+    pub fn realigned(self, alignment: u32) -> Self {
+        Self { alignment, ..self }
+    }
+
     /// What holds of both, for one access that is to stand for the two.
     pub fn common(self, other: Self) -> Self {
         Self {

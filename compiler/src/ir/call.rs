@@ -37,6 +37,8 @@ pub struct Signature {
     pub is_variadic: bool,
     /// Whether it can return again later, as `setjmp` does.
     pub returns_twice: bool,
+    /// Whether the call is a jump, made in the place of the return that follows it.
+    pub is_jump: bool,
 }
 
 /// Where an operand of inline assembly must be.

@@ -1,6 +1,6 @@
 //! A function: blocks of instructions.
 
-use super::{Constant, Op, Signature, SymbolId, Type};
+use super::{Constant, Linkage, Module, Op, Relation, Signature, SymbolId, Type};
 use crate::arena::id;
 use crate::{Id, Table};
 use rustc_hash::FxHashMap;
@@ -90,7 +90,13 @@ impl Exit {
         self.operands.iter().chain(self.edges.iter().flat_map(|edge| &edge.arguments)).copied()
     }
 
-    /// The same, to change.
+    /// Makes it a jump by one of its edges.
+    pub fn keep_only(&mut self, position: usize) {
+        (self.kind, self.edges) = (ExitKind::Jump, vec![self.edges.swap_remove(position)]);
+        self.operands.clear();
+    }
+
+    /// Its [uses](Self::uses), to change.
     pub fn uses_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         self.operands.iter_mut().chain(self.edges.iter_mut().flat_map(|edge| &mut edge.arguments))
     }
@@ -109,6 +115,14 @@ pub struct Block {
     pub label: Option<SymbolId>,
     /// Whether the source says that it is seldom run.
     pub is_cold: bool,
+}
+
+impl Block {
+    /// What a value is when the block is entered by `edge`: an argument of that, if it is a parameter.
+    pub fn given(&self, edge: &Edge, value: Value) -> Value {
+        let position = self.parameters.iter().position(|&parameter| parameter == value);
+        position.map_or(value, |position| edge.arguments[position])
+    }
 }
 
 /// An object on the stack.
@@ -147,6 +161,8 @@ pub struct Function {
     pub slots: Table<SlotId, Slot>,
     /// Its parameters that are `restrict` pointers.
     pub restricted: Vec<Value>,
+    /// How many scopes the [promises](super::Promise) of its accesses have used.
+    pub scopes: u8,
     /// Whether to inline it.
     pub inlining: Inlining,
     /// Where it is defined.
@@ -166,6 +182,7 @@ impl Function {
             values,
             slots,
             restricted,
+            scopes: 0,
             inlining,
             line,
             floating,
@@ -260,6 +277,31 @@ impl Function {
         if let Op::Integer(integer) = self.values[value].op { Some(integer) } else { None }
     }
 
+    /// A comparison of integers as the relation that `holds` of its operands, or else its opposite.
+    pub fn as_relation(&self, value: Value, holds: bool) -> Option<(Relation, Value, Value)> {
+        let (&Op::Compare(relation), &[a, b]) =
+            (&self.values[value].op, &self.values[value].operands[..])
+        else {
+            return None;
+        };
+        self.type_of(a).is_integer().then_some((
+            if holds { relation } else { relation.negated()? },
+            a,
+            b,
+        ))
+    }
+
+    /// Whether a value is the address of something that must exist.
+    pub fn is_never_null(&self, value: Value, module: &Module) -> bool {
+        match self.values[value].op {
+            Op::Address(symbol, offset) => {
+                let symbol = &module.symbols[symbol];
+                offset >= 0 && symbol.linkage != Linkage::Weak && symbol.alias_of.is_none()
+            }
+            ref op => matches!(op, Op::Slot(_)),
+        }
+    }
+
     /// The function that an instruction calls, if it is a call of a known one.
     pub fn callee(&self, value: Value) -> Option<SymbolId> {
         let instruction = &self.values[value];
@@ -281,13 +323,18 @@ impl Function {
         }
     }
 
+    /// Each use of a value in `blocks`.
+    pub fn operands_in(&self, blocks: &[BlockId]) -> impl Iterator<Item = Value> {
+        blocks.iter().map(|&block| &self.blocks[block]).flat_map(|block| {
+            let operands = block.body.iter().flat_map(|&value| &self.values[value].operands);
+            operands.copied().chain(block.exit.uses())
+        })
+    }
+
     /// How often each value is used in `blocks`.
     pub fn use_counts(&self, blocks: &[BlockId]) -> Table<Value, u32> {
         let mut counts = self.values.parallel(0);
-        for block in blocks.iter().map(|&block| &self.blocks[block]) {
-            let operands = block.body.iter().flat_map(|&value| &self.values[value].operands);
-            operands.copied().chain(block.exit.uses()).for_each(|operand| counts[operand] += 1);
-        }
+        self.operands_in(blocks).for_each(|operand| counts[operand] += 1);
         counts
     }
 }

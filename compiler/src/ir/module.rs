@@ -44,6 +44,12 @@ pub struct Facts {
     pub is_confined: bool,
     /// What its function does.
     pub purity: Purity,
+    /// Its function comes to an end, and never traps on purpose.
+    pub always_returns: bool,
+    /// Its function never returns.
+    pub never_returns: bool,
+    /// Where in the [data](Module::data) its object was last seen, if what that holds is final.
+    pub contents: Option<usize>,
     /// Its function returns a new object, as `malloc` does.
     pub allocates: bool,
 }

@@ -253,6 +253,22 @@ impl Op {
         )
     }
 
+    /// What is known of its access to memory, if it makes one.
+    pub fn access(&self) -> Option<Access> {
+        self.clone().access_mut().copied()
+    }
+
+    /// The same, to change.
+    pub fn access_mut(&mut self) -> Option<&mut Access> {
+        use Op::*;
+        match self {
+            Load(access) | Store(access) | CopyMemory(_, access) | ClearMemory(_, access) => {
+                Some(access)
+            }
+            _ => None,
+        }
+    }
+
     /// Whether it must be kept when nothing uses its value.
     pub fn has_effects(&self) -> bool {
         match self {

@@ -56,6 +56,12 @@ pub trait InstructionSet: Sync {
     /// registers that it reads and clobbers.
     fn call(&self, selector: &mut Selector, callee: Value) -> Vec<Instruction>;
 
+    /// The same, for a call that [is a jump](crate::ir::Signature::is_jump). The last instruction is a
+    /// [return](super::Kind::Return) whose operand says where the epilogue goes.
+    fn jump_to(&self, _: &mut Selector, _callee: Value) -> Vec<Instruction> {
+        unreachable!("the target makes no call as a jump")
+    }
+
     /// Emits a load or a store of an argument of type `ty` on the stack.
     fn access_argument(
         &self,

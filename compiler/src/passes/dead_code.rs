@@ -2,9 +2,13 @@
 
 use super::Context;
 use crate::analysis::Flow;
-use crate::ir::{Function, Op};
+use crate::ir::{Function, Op, Purity};
 
-pub fn run(function: &mut Function, _: &mut Context) {
+pub fn run(function: &mut Function, context: &mut Context) {
+    let is_idle = |value| {
+        let facts = function.callee(value).map(|callee| context.module.symbols[callee].facts);
+        facts.is_some_and(|facts| facts.always_returns && facts.purity < Purity::Writes)
+    };
     let order = Flow::of(function).order;
     let (mut pending, mut sources) = (
         function.blocks[function.entry()].parameters.clone(),
@@ -15,7 +19,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
             block
                 .body
                 .iter()
-                .filter(|&&value| function.values[value].op.has_effects())
+                .filter(|&&value| function.values[value].op.has_effects() && !is_idle(value))
                 .chain(&block.exit.operands),
         );
         for edge in &block.exit.edges {

@@ -5,10 +5,15 @@ use super::replacements::Replacements;
 use crate::Table;
 use crate::analysis::Flow;
 use crate::ir::{Block, BlockId, Edge, ExitKind, Function, Op, Value};
+use rustc_hash::FxHashMap;
+
+/// The most parameters of an empty block that is skipped.
+const PASSED_ON: usize = 16;
 
 pub fn run(function: &mut Function, _: &mut Context) {
     decide_exits(function);
     skip_empty_blocks(function);
+    decide_exits(function);
     let flow = Flow::of(function);
     let mut replacements = Replacements::default();
     drop_trivial_parameters(function, &flow, &mut replacements);
@@ -33,32 +38,47 @@ fn decide_exits(function: &mut Function) {
             }
             _ => continue,
         };
-        let exit = &mut function.blocks[id].exit;
-        (exit.kind, exit.edges) = (ExitKind::Jump, vec![exit.edges.swap_remove(taken)]);
-        exit.operands.clear();
+        function.blocks[id].exit.keep_only(taken);
     }
 }
 
 fn skip_empty_blocks(function: &mut Function) {
-    let is_empty = |block: &Block| {
+    let order = Flow::of(function).order;
+    let is_bare = |block: &Block| {
         block.body.is_empty()
-            && block.parameters.is_empty()
             && block.exit.kind == ExitKind::Jump
             && block.label.is_none()
             && !block.is_cold
     };
+    let mut is_empty: Table<BlockId, bool> = function.blocks.iter().map(is_bare).collect();
+    // A block's parameters must not be needed after it.
+    if order[1..].iter().any(|&id| is_empty[id] && !function.blocks[id].parameters.is_empty()) {
+        let mut uses = function.use_counts(&order);
+        for &id in &order {
+            let block = &function.blocks[id];
+            let own =
+                || block.exit.uses().filter(|&value| function.values[value].op == Op::Parameter);
+            own().for_each(|value| uses[value] -= 1);
+            is_empty[id] &= block.parameters.len() <= PASSED_ON
+                && block.parameters.iter().all(|&value| uses[value] == 0);
+            own().for_each(|value| uses[value] += 1);
+        }
+    }
     // Later blocks come first, so that a chain of empty ones is followed once.
-    for id in Flow::of(function).order.into_iter().rev() {
+    for id in order.into_iter().rev() {
         for index in 0..function.blocks[id].exit.edges.len() {
-            let next = &function.blocks[function.blocks[id].exit.edges[index].to];
-            if is_empty(next) {
-                function.blocks[id].exit.edges[index] = next.exit.edges[0].clone();
+            let edge = &function.blocks[id].exit.edges[index];
+            if is_empty[edge.to] {
+                let next = &function.blocks[edge.to];
+                let Edge { to, arguments } = &next.exit.edges[0];
+                let arguments = arguments.iter().map(|&value| next.given(edge, value)).collect();
+                function.blocks[id].exit.edges[index] = Edge { to: *to, arguments };
             }
         }
     }
 }
 
-/// Drops each parameter that is only ever given one value, or itself.
+/// Drops each parameter that is only ever given one value, or itself, or the same as another.
 fn drop_trivial_parameters(function: &mut Function, flow: &Flow, replacements: &mut Replacements) {
     let mut incoming: Table<BlockId, Vec<&Edge>> = function.blocks.parallel(Vec::new());
     let edges = flow.order.iter().flat_map(|&block| &function.blocks[block].exit.edges);
@@ -76,6 +96,19 @@ fn drop_trivial_parameters(function: &mut Function, flow: &Flow, replacements: &
                     replacements.insert(parameter, only);
                     has_changed = true;
                 }
+            }
+        }
+    }
+    for &block in
+        flow.order[1..].iter().filter(|&&block| function.blocks[block].parameters.len() > 1)
+    {
+        let mut seen = FxHashMap::default();
+        for (index, &parameter) in function.blocks[block].parameters.iter().enumerate() {
+            if replacements.resolve(parameter) == parameter {
+                let sources =
+                    incoming[block].iter().map(|edge| replacements.resolve(edge.arguments[index]));
+                let first = *seen.entry(Vec::from_iter(sources)).or_insert(parameter);
+                replacements.insert(parameter, first);
             }
         }
     }

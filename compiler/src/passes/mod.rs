@@ -1,22 +1,41 @@
 //! The one list of passes: those over the SSA form, and then those over machine code.
 
+mod bits;
+mod branches;
+mod callee_facts;
 mod dead_code;
+mod dead_stores;
+mod edges;
 mod flow;
 mod inline;
 mod lanes;
 mod legalise;
+mod library_calls;
+mod list;
+mod loads;
+mod localise;
 mod loops;
 mod machine;
 mod memory;
+mod motion;
+mod multiply;
 mod numbers;
 mod pass;
 mod promote;
+mod propagate;
+mod regroup;
 mod replacements;
 mod scatter;
 mod simplify;
+mod size;
+mod survey;
+mod switches;
+mod tail_calls;
+mod thread;
 mod unused;
 
 pub(crate) use inline::Callees;
+pub use list::PASSES;
 pub(crate) use machine::{MACHINE_PASSES, MachineContext};
 pub use numbers::{NUMBERS, Number};
 pub(crate) use pass::Work;
@@ -26,7 +45,6 @@ pub(crate) use unused::drop_unused;
 use crate::Settings;
 use crate::ir::Module;
 use crate::target::Target;
-use pass::pass;
 
 /// How hard to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +63,6 @@ pub enum Level {
 }
 
 /// What a pass can see besides its function.
-#[allow(dead_code)]
 pub(crate) struct Context<'a> {
     pub module: &'a mut Module,
     pub target: &'a dyn Target,
@@ -59,6 +76,8 @@ pub(crate) struct Context<'a> {
 pub enum Stage {
     /// On each function as the front end made it.
     Preparing,
+    /// On the whole unit, both before the next stage and after it.
+    Surveying,
     /// Before the function can be inlined, and after the functions that it calls.
     Optimising,
     /// Once all inlining is done.
@@ -71,95 +90,3 @@ pub enum Stage {
 pub fn all() -> impl Iterator<Item = &'static Pass> {
     PASSES.iter().map(|(_, pass)| pass).chain(MACHINE_PASSES)
 }
-
-const PARSE: Pass = pass("parse", ALWAYS, |_, _| {}, "the function as the front end made it");
-const FLOW: Pass =
-    pass("flow", ALWAYS, flow::run, "joins blocks, and drops branches that cannot be taken");
-const SCATTER: Pass =
-    pass("scatter", FROM_O1, scatter::run, "copies small structures member by member");
-const WIDEN_LANES: Pass = pass(
-    "widen-lanes",
-    FROM_O1,
-    lanes::widen,
-    "reaches the scalars in a vector variable as its lanes",
-);
-const FOLD_LANES: Pass =
-    pass("fold-lanes", FROM_O1, lanes::fold, "follows scalars through vectors, and finds splats");
-const PROMOTE: Pass =
-    pass("promote", FROM_O1, promote::run, "keeps variables and members in registers");
-const SIMPLIFY: Pass =
-    pass("simplify", FROM_O1, simplify::run, "folds constants, and reuses values and loads");
-const DEAD_CODE: Pass = pass("dead-code", ALWAYS, dead_code::run, "drops values that nothing uses");
-const INLINE: Pass =
-    pass("inline", FROM_O1, inline::run, "inlines small functions, and those that are called once")
-        .also(&["inline-functions", "inline-small-functions"]);
-const ALWAYS_INLINE: Pass =
-    pass("always-inline", ALWAYS, inline::run_where_asked, "inlines the functions that must be");
-const FRAME: Pass = pass(
-    "frame",
-    ALWAYS,
-    legalise::frame::run,
-    "copies structures to the stack for calls, and aligns slots",
-);
-const SWITCH: Pass =
-    pass("switch", ALWAYS, legalise::switch::run, "makes jump tables and trees of branches");
-const DIVIDE: Pass = pass(
-    "divide",
-    FROM_O1,
-    legalise::divide::run,
-    "divides by constants with shifts and multiplications",
-);
-const EXPAND: Pass = pass(
-    "expand",
-    ALWAYS,
-    legalise::expand::run,
-    "rewrites what the target has no instruction for",
-);
-const SPLIT: Pass =
-    pass("split", ALWAYS, legalise::split::run, "halves integers that are wider than a register");
-
-/// The passes over the SSA form, in order. Some run more than once.
-pub static PASSES: &[(Stage, Pass)] = {
-    use Stage::*;
-    &[
-        (Preparing, PARSE),
-        (Preparing, FLOW),
-        (Preparing, PROMOTE),
-        (Optimising, ALWAYS_INLINE),
-        (Optimising, FLOW),
-        (Optimising, INLINE),
-        (Optimising, SIMPLIFY),
-        (Optimising, FLOW),
-        (Optimising, SCATTER),
-        (Optimising, WIDEN_LANES),
-        (Optimising, PROMOTE),
-        (Optimising, FOLD_LANES),
-        (Optimising, SIMPLIFY),
-        (Optimising, DEAD_CODE),
-        (Optimising, FLOW),
-        (Improving, loops::ROTATE),
-        (Improving, loops::HOIST),
-        (Improving, loops::KEEP),
-        (Improving, loops::FINAL_VALUES),
-        (Improving, loops::DELETE),
-        (Improving, loops::WIDEN),
-        (Improving, loops::REDUCE),
-        (Improving, loops::FINAL_VALUES),
-        (Improving, loops::COMPARE_POINTERS),
-        (Improving, loops::COUNT_DOWN),
-        (Improving, loops::HOIST),
-        (Improving, FLOW),
-        (Improving, SIMPLIFY),
-        (Improving, DEAD_CODE),
-        (Improving, FLOW),
-        (Legalising, FRAME),
-        (Legalising, SWITCH),
-        (Legalising, DIVIDE),
-        (Legalising, EXPAND),
-        (Legalising, SPLIT),
-        (Legalising, FOLD_LANES),
-        (Legalising, SIMPLIFY),
-        (Legalising, EXPAND),
-        (Legalising, DEAD_CODE),
-    ]
-};

@@ -1,9 +1,9 @@
 //! What a row of the list of passes says.
 
 use super::{Context, Level, MachineContext};
-use crate::ir::Function;
+use crate::ir::{Function, Module};
 use crate::machine::Code;
-use crate::target::Families;
+use crate::target::{Families, Target};
 
 /// When a pass runs, unless it is switched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +33,7 @@ pub const ON_REQUEST: Need = Need::OnRequest;
 #[derive(Clone, Copy)]
 pub(crate) enum Work {
     Ssa(fn(&mut Function, &mut Context)),
+    Unit(fn(&mut Module, &dyn Target)),
     Machine(fn(&mut Code, &mut MachineContext)),
 }
 
@@ -76,6 +77,16 @@ pub(super) const fn pass(
     description: &'static str,
 ) -> Pass {
     row(name, need, Work::Ssa(run), description)
+}
+
+/// A pass over the SSA form of a whole unit.
+pub(super) const fn unit_pass(
+    name: &'static str,
+    need: Need,
+    run: fn(&mut Module, &dyn Target),
+    description: &'static str,
+) -> Pass {
+    row(name, need, Work::Unit(run), description)
 }
 
 /// A pass over machine code.

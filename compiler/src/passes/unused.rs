@@ -5,18 +5,10 @@ use crate::ir::{Function, Linkage, Module, Op, Part, SymbolId};
 
 /// Each symbol that a function names, as often as it does.
 pub fn mentions(function: &Function) -> Vec<SymbolId> {
-    let mut symbols = Vec::new();
-    for block in Flow::of(function).order.into_iter().map(|block| &function.blocks[block]) {
-        let operands = block
-            .body
-            .iter()
-            .flat_map(|&value| function.values[value].operands.iter().copied())
-            .chain(block.exit.uses());
-        symbols.extend(operands.filter_map(|value| {
-            if let Op::Address(symbol, _) = function.values[value].op { Some(symbol) } else { None }
-        }));
-    }
-    symbols
+    let symbol = |value: crate::ir::Value| {
+        if let Op::Address(symbol, _) = function.values[value].op { Some(symbol) } else { None }
+    };
+    function.operands_in(&Flow::of(function).order).filter_map(symbol).collect()
 }
 
 pub fn mentions_in(part: &Part) -> Vec<SymbolId> {

@@ -187,6 +187,7 @@ impl Convention {
             stack_bytes: self.stack_bytes,
             is_variadic,
             returns_twice: false,
+            is_jump: false,
         }
     }
 }

@@ -1,12 +1,14 @@
 //! What a target tells the compiler: its data, its ABI and its instructions.
 
 mod abi;
+mod costs;
 mod data_model;
 
 pub use abi::{Convention, Passing, Piece, Prototype, Shape};
+pub use costs::Costs;
 pub use data_model::{BitFields, DataModel};
 
-use crate::ir::{Builder, Constraint, Function, Instruction, Signature, Slot, Value};
+use crate::ir::{Builder, Constraint, Function, Instruction, Module, Signature, Slot, Value};
 use crate::machine::{InstructionSet, Register};
 
 bitflags::bitflags! {
@@ -64,6 +66,21 @@ pub trait Target: InstructionSet {
 
     /// The register that a clobber or a register variable names.
     fn register_named(&self, name: &str) -> Option<Register>;
+
+    /// What its instructions cost.
+    fn costs(&self) -> Costs {
+        Costs::of(self.family())
+    }
+
+    /// Whether a select is worth making of a branch.
+    fn chooses(&self, function: &Function, select: &Instruction) -> bool {
+        self.selects(function, select)
+    }
+
+    /// Whether a function can end with a [jump](InstructionSet::jump_to) to `callee`.
+    fn can_jump_to(&self, _: &Function, _: &Module, _callee: Value) -> bool {
+        false
+    }
 
     /// Whether it can select an instruction. The others are rewritten with simpler ones, or as calls.
     /// Every target has `I32`'s addition, subtraction, logic and shifts, the same for its widest integer,

@@ -60,6 +60,12 @@ impl Selector<'_> {
         self.code.outgoing_bytes = self.code.outgoing_bytes.max(signature.stack_bytes);
         self.code.is_reentered |= signature.returns_twice;
         let (copies, arguments) = self.pass(&operands[1..], &signature.parameters);
+        if signature.is_jump {
+            let mut jump = self.target.jump_to(self, operands[0]);
+            let last = jump.last_mut().expect("it ends with a return");
+            (last.reads, last.effects) = (last.reads | arguments, Effects::ENDS_BLOCK);
+            return self.pending.extend(copies.into_iter().chain(jump));
+        }
         let mut call = self.target.call(self, operands[0]);
         for instruction in
             call.iter_mut().filter(|instruction| instruction.effects.contains(Effects::CALLS))

@@ -1,7 +1,7 @@
 //! The ends of blocks, and the copies that give blocks their parameters.
 
 use super::Selector;
-use crate::ir::{BlockId, Edge, Exit, ExitKind};
+use crate::ir::{BlockId, Edge, Exit, ExitKind, Op};
 use crate::machine::{Block, Instruction};
 use rustc_hash::FxHashSet;
 
@@ -37,10 +37,16 @@ impl Selector<'_> {
                 self.target.branch(self, exit.operands[0], successors[0]);
             }
             ExitKind::Indirect => self.target.jump_indirect(self, exit.operands[0]),
+            ExitKind::Return if self.ends_with_jump(block) => {}
             ExitKind::Return => self.give_results(&exit.operands),
             ExitKind::Switch(_) => unreachable!("switches have become branches and indirect jumps"),
         }
         self.code.blocks[block].successors = successors;
+    }
+
+    fn ends_with_jump(&self, block: BlockId) -> bool {
+        let last = self.function.blocks[block].body.last().map(|&last| &self.definition(last).op);
+        matches!(last, Some(Op::Call(signature)) if signature.is_jump)
     }
 
     /// Sets every parameter as if at once.

@@ -1,123 +1,138 @@
-//! Identities. Constants move to the right of an operator, and to the outside of a sum.
+//! Identities of integer operators.
 
 use super::Simplifier;
 use crate::ir::Binary::{self, *};
-use crate::ir::Conversion::{self, *};
-use crate::ir::{Op, Overflow, Relation, Type, Value};
+use crate::ir::Overflow::{self, *};
+use crate::ir::{Conversion, Op, Relation, Type, Value};
+
+/// The largest offset that becomes part of a symbol's address.
+const FOLDED_OFFSET: u64 = 1 << 24;
 
 impl Simplifier<'_, '_> {
-    pub(super) fn simplify(&mut self, op: &Op, ty: Type, operands: &[Value]) -> Option<Value> {
-        let function = &*self.builder.function;
-        let constant = |position: usize| function.as_constant(operands[position]);
-        let folded = match *op {
-            Op::Unary(operator) => constant(0).and_then(|a| a.unary(operator, ty)),
-            Op::Binary(operator, _) => {
-                constant(0).zip(constant(1)).and_then(|(a, b)| a.binary(operator, b, ty))
-            }
-            Op::Compare(relation) => constant(0)
-                .zip(constant(1))
-                .and_then(|(a, b)| a.compare(relation, b, function.type_of(operands[0])))
-                .map(|holds| crate::ir::Constant::Integer(holds.into())),
-            Op::Convert(conversion) => {
-                constant(0).and_then(|a| a.convert(conversion, function.type_of(operands[0]), ty))
-            }
-            _ => None,
-        };
-        match (op, operands) {
-            _ if folded.is_some() => {
-                folded.map(|folded| self.builder.function.constant(folded, ty))
-            }
-            (&Op::Binary(operator, overflow), &[a, b]) if ty.is_integer() => {
-                self.binary(operator, overflow, ty, a, b)
-            }
-            (&Op::Compare(relation), &[a, b]) if function.type_of(a).is_integer() => {
-                self.compare(relation, a, b)
-            }
-            (&Op::Convert(conversion), &[a]) => self.convert(conversion, ty, a),
-            (Op::Select, &[_, a, b]) if a == b => Some(a),
-            (Op::Select, &[condition, a, b]) => {
-                function.as_integer(condition).map(|condition| if condition != 0 { a } else { b })
-            }
-            (Op::Copy, &[a]) => Some(a),
-            _ => None,
-        }
-    }
-
-    /// A value as an operator applied to another and a constant.
-    fn with_constant(&self, value: Value) -> Option<(Binary, Overflow, Value, i64)> {
-        let instruction = &self.builder.function.values[value];
-        let Op::Binary(operator, overflow) = instruction.op else { return None };
-        Some((
-            operator,
-            overflow,
-            instruction.operands[0],
-            self.builder.function.as_integer(instruction.operands[1])?,
-        ))
-    }
-
-    /// A value as a conversion of another, with the type of that.
-    fn converted(&self, value: Value) -> Option<(Conversion, Value, Type)> {
-        let instruction = &self.builder.function.values[value];
-        let Op::Convert(conversion) = instruction.op else { return None };
-        Some((
-            conversion,
-            instruction.operands[0],
-            self.builder.function.type_of(instruction.operands[0]),
-        ))
-    }
-
-    fn apply(&mut self, operator: Binary, a: Value, b: Value) -> Value {
-        self.make(Op::Binary(operator, Overflow::Wraps), self.builder.function.type_of(a), &[a, b])
-    }
-
-    fn apply_constant(&mut self, operator: Binary, a: Value, b: i64) -> Value {
-        let b = self.builder.integer(self.builder.function.type_of(a), b);
-        self.apply(operator, a, b)
-    }
-
-    fn binary(
+    pub(super) fn binary(
         &mut self,
         operator: Binary,
         overflow: Overflow,
-        ty: Type,
         a: Value,
         b: Value,
     ) -> Option<Value> {
-        let function = &*self.builder.function;
-        if let Some(b) = function.as_integer(b) {
-            return self.binary_constant(operator, overflow, ty, a, b);
-        } else if operator.commutes() && function.as_integer(a).is_some() {
-            return Some(self.make(Op::Binary(operator, overflow), ty, &[b, a]));
+        let is_undefined = |value| self.definition(value).op == Op::Undefined;
+        if let Some(position) = [a, b].into_iter().position(is_undefined) {
+            let mut operands = [a, b];
+            operands[position] = self.like(a, 0);
+            return Some(self.apply(operator, operands[0], operands[1]));
+        } else if let Some(b) = self.integer(b) {
+            return self
+                .by_constant(operator, overflow, a, b)
+                .or_else(|| self.by_two_constants(operator, overflow, a, b));
+        } else if operator.commutes() && self.integer(a).is_some() {
+            return Some(self.make(Op::Binary(operator, overflow), self.type_of(a), &[b, a]));
         }
-        Some(match (operator, self.with_constant(a), self.with_constant(b)) {
+        (self.cancel(operator, a, b))
+            .or_else(|| operator.commutes().then(|| self.cancel(operator, b, a)).flatten())
+            .or_else(|| self.join_comparisons(operator, a, b))
+            .or_else(|| self.is_address.then(|| self.lift_offset(operator, a, b)).flatten())
+    }
+
+    /// Identities in which `a`, or a part of it, meets itself or its opposite in `b`.
+    fn cancel(&mut self, operator: Binary, a: Value, b: Value) -> Option<Value> {
+        Some(match (operator, self.operation(a), self.operation(b)) {
             (And | Or, ..) if a == b => a,
-            (Subtract | Xor, ..) if a == b => self.builder.integer(ty, 0),
-            // Only addresses, so that a sum of `int`s keeps its promise not to overflow.
-            (Add | Subtract, _, Some((Add, _, inner, offset))) if ty == function.pointer => {
-                let sum = self.apply(operator, a, inner);
-                self.apply_constant(operator, sum, offset)
-            }
-            (Add | Subtract, Some((Add, _, inner, offset)), _)
-                if ty == function.pointer && !function.values[inner].op.floats() =>
+            (Subtract | Xor, ..) if a == b => self.like(a, 0),
+            (ShiftLeft | ShiftRightSigned | ShiftRightUnsigned, ..)
+                if self.integer(a) == Some(0) =>
             {
-                let sum = self.apply(operator, inner, b);
-                self.apply_constant(Add, sum, offset)
+                a
+            }
+            (Subtract, Some((Add, x, y)), _) | (Xor, Some((Xor, x, y)), _) if b == x || b == y => {
+                if b == x {
+                    y
+                } else {
+                    x
+                }
+            }
+            (Add, Some((Subtract, x, y)), _) if y == b => x,
+            (Subtract, _, Some((Subtract, x, y))) if x == a => y,
+            (And, Some((Or, x, y)), _) | (Or, Some((And, x, y)), _) if b == x || b == y => b,
+            (And, Some((And, x, y)), _) | (Or, Some((Or, x, y)), _) if b == x || b == y => a,
+            (Add, _, Some((Subtract, zero, x))) if self.integer(zero) == Some(0) => {
+                self.apply(Subtract, a, x)
+            }
+            (Subtract, _, Some((Subtract, zero, x))) if self.integer(zero) == Some(0) => {
+                self.apply(Add, a, x)
+            }
+            (Subtract, _, Some((Subtract, x, y)))
+                if self.integer(a) == Some(0) && self.is_single(b) =>
+            {
+                self.apply(Subtract, y, x)
+            }
+            (Subtract, _, Some((Add, x, y))) if x == a => {
+                let zero = self.like(a, 0);
+                self.apply(Subtract, zero, y)
+            }
+            (Subtract, _, Some((Add, x, y))) if self.integer(a).and(self.integer(y)).is_some() => {
+                let rest = self.apply(Subtract, a, y);
+                self.apply(Subtract, rest, x)
+            }
+            (Subtract, Some((Add, x, y)), Some((Add, z, w))) if x == z => {
+                self.apply(Subtract, y, w)
+            }
+            (Subtract, None, None)
+                if let (&Op::Address(one, to), &Op::Address(other, from)) =
+                    (&self.definition(a).op, &self.definition(b).op)
+                    && one == other =>
+            {
+                self.like(a, to.wrapping_sub(from))
+            }
+            (Add | Subtract, Some((Multiply, x, factor)), _)
+                if x == b && self.integer(factor).is_some() && self.is_single(a) =>
+            {
+                let factor = self.apply_constant(operator, factor, 1);
+                self.apply(Multiply, x, factor)
+            }
+            (Or | Xor, Some((And, x, y)), Some((And, z, w)))
+                if x == z && self.is_single(a) && self.is_single(b) =>
+            {
+                let both = self.apply(operator, y, w);
+                self.apply(And, x, both)
             }
             _ => return None,
         })
     }
 
-    fn binary_constant(
+    /// Moves the constant of a term of an address outwards.
+    fn lift_offset(&mut self, operator: Binary, a: Value, b: Value) -> Option<Value> {
+        let (a, b, offset) = match (operator, self.with_constant(a), self.with_constant(b)) {
+            _ if self.type_of(a) != self.builder.function.pointer || self.integer(a).is_some() => {
+                return None;
+            }
+            (Add, _, Some((Add, _, inner, offset))) => (a, inner, offset),
+            (Subtract, _, Some((Add, _, inner, offset))) => (a, inner, offset.wrapping_neg()),
+            (Add | Subtract, Some((Add, _, inner, offset)), _) => (inner, b, offset),
+            (Add, ..)
+                if let Op::Address(symbol, offset @ -128..128) = self.definition(a).op
+                    && offset != 0 =>
+            {
+                (self.builder.address(symbol), b, offset)
+            }
+            _ => return None,
+        };
+        let sum = self.apply(operator, a, b);
+        Some(self.apply_constant(Add, sum, offset))
+    }
+
+    fn by_constant(
         &mut self,
         operator: Binary,
         overflow: Overflow,
-        ty: Type,
         a: Value,
         b: i64,
     ) -> Option<Value> {
-        let (unsigned, bits) = (ty.unsigned(b), i64::from(ty.bits()));
-        let is_count = |count: i64| (0..bits).contains(&count);
-        Some(match (operator, b, self.with_constant(a)) {
+        let ty = self.type_of(a);
+        let unsigned = ty.unsigned(b);
+        let log = unsigned.is_power_of_two().then(|| i64::from(unsigned.ilog2()));
+        let is_least = b < 0 && log.is_some();
+        Some(match (operator, b, log) {
             (
                 Add | Subtract | Or | Xor | ShiftLeft | ShiftRightSigned | ShiftRightUnsigned,
                 0,
@@ -126,133 +141,138 @@ impl Simplifier<'_, '_> {
             | (Multiply | DivideSigned | DivideUnsigned, 1, _)
             | (And, -1, _) => a,
             (Multiply | And | MultiplyHighSigned | MultiplyHighUnsigned, 0, _) | (Or, -1, _) => {
-                self.builder.integer(ty, b)
+                self.like(a, b)
             }
-            (Subtract, ..) => {
-                let negated = self.builder.integer(ty, b.wrapping_neg());
-                self.make(
-                    Op::Binary(
-                        Add,
-                        if b == ty.signed(1 << (bits - 1)) { Overflow::Wraps } else { overflow },
-                    ),
-                    ty,
-                    &[a, negated],
-                )
+            (RemainderSigned, 1 | -1, _) => self.like(a, 0),
+            (Multiply | DivideSigned, -1, _) => {
+                let zero = self.like(a, 0);
+                self.apply(Subtract, zero, a)
             }
+            (Subtract, ..) => self.promise_constant(
+                Add,
+                if is_least { Wraps } else { overflow },
+                a,
+                b.wrapping_neg(),
+            ),
             (Add, ..)
-                if matches!(self.builder.function.values[a].op, Op::Address(..))
-                    && i32::try_from(b).is_ok_and(|b| b.unsigned_abs() < 1 << 24) =>
+                if matches!(self.definition(a).op, Op::Address(..))
+                    && b.unsigned_abs() < FOLDED_OFFSET =>
             {
                 self.builder.offset(a, b)
             }
-            (Multiply, ..) if unsigned.is_power_of_two() => {
-                self.apply_constant(ShiftLeft, a, unsigned.ilog2().into())
-            }
-            (DivideUnsigned, ..) if unsigned.is_power_of_two() => {
-                self.apply_constant(ShiftRightUnsigned, a, unsigned.ilog2().into())
-            }
-            (RemainderUnsigned, ..) if unsigned.is_power_of_two() => {
-                self.apply_constant(And, a, b.wrapping_sub(1))
-            }
-            (Add | Multiply | And | Or | Xor, _, Some((inner, _, x, c))) if inner == operator => {
-                let c = self.builder.integer(ty, c);
-                let both = self.apply_constant(operator, c, b);
-                self.apply(operator, x, both)
-            }
-            (ShiftLeft | ShiftRightUnsigned | ShiftRightSigned, _, Some((inner, _, x, c)))
-                if inner == operator && is_count(b) && is_count(c) && is_count(b + c) =>
+            (Add, ..)
+                if let Some((Subtract, x, y)) = self.operation(a)
+                    && self.integer(x).is_some()
+                    && !self.is_address =>
             {
-                self.apply_constant(operator, x, b + c)
+                let sum = self.apply_constant(Add, x, b);
+                self.apply(Subtract, sum, y)
             }
-            (ShiftLeft | Multiply, _, Some((Add, _, x, c)))
-                if ty == self.builder.function.pointer && (operator == Multiply || is_count(b)) =>
-            {
-                let c = self.builder.integer(ty, c);
-                let [x, c] = [x, c].map(|term| self.apply_constant(operator, term, b));
-                self.apply(Add, x, c)
+            (Multiply, _, Some(log)) => {
+                self.promise_constant(ShiftLeft, if is_least { Wraps } else { overflow }, a, log)
             }
-            (And, ..) if self.possible_bits(a) & !unsigned == 0 => a,
+            (DivideUnsigned, _, Some(log)) => self.apply_constant(ShiftRightUnsigned, a, log),
+            (RemainderUnsigned, _, Some(_)) => self.apply_constant(And, a, b.wrapping_sub(1)),
+            (Xor, 1, _) if matches!(self.definition(a).op, Op::Compare(relation) if relation.negated().is_some()) => {
+                self.relate_constant(Relation::Equal, a, 0)
+            }
+            (And, ..) => return self.mask(a, b),
             _ => return None,
         })
     }
 
-    /// The bits of an integer that can be set.
-    fn possible_bits(&self, value: Value) -> u64 {
-        let (function, ty) = (&*self.builder.function, self.builder.function.type_of(value));
-        match (&function.values[value].op, self.with_constant(value), self.converted(value)) {
-            (Op::Compare(_), ..) => 1,
-            (_, Some((And, _, _, mask)), _) => ty.unsigned(mask),
-            (_, Some((ShiftRightUnsigned, _, _, count @ 0..64)), _) => ty.unsigned(-1) >> count,
-            (.., Some((ZeroExtend, _, from))) => from.unsigned(-1),
-            _ => ty.unsigned(-1),
-        }
+    fn mask(&mut self, a: Value, mask: i64) -> Option<Value> {
+        let (ty, bounds, bits) = (self.type_of(a), self.bounds(a), mask as u64);
+        let misses = |value| !self.bounds(value).zeros & bits == 0;
+        Some(match (self.operation(a), self.converted(a)) {
+            _ if !bounds.zeros & !bits == 0 => a,
+            _ if (bounds.zeros | bounds.ones) & bits == bits => {
+                self.like(a, (bounds.ones & bits) as i64)
+            }
+            (Some((Or | Xor, x, y)), _) if misses(y) => self.apply_constant(And, x, mask),
+            (Some((Or | Xor, x, y)), _) if misses(x) => self.apply_constant(And, y, mask),
+            (_, Some((Conversion::SignExtend, inner, from)))
+                if from.bits() < 32 && bits <= from.unsigned(-1) =>
+            {
+                let wide = self.make(Op::Convert(Conversion::ZeroExtend), ty, &[inner]);
+                self.apply_constant(And, wide, mask)
+            }
+            (Some((ShiftRightSigned, x, count)), _)
+                if let Some(count @ 1..64) = self.integer(count)
+                    && ty.unsigned(mask) <= ty.unsigned(-1) >> count
+                    && self.is_single(a) =>
+            {
+                let shifted = self.apply_constant(ShiftRightUnsigned, x, count);
+                self.apply_constant(And, shifted, mask)
+            }
+            _ => return None,
+        })
     }
 
-    fn compare(&mut self, relation: Relation, a: Value, b: Value) -> Option<Value> {
-        let function = &*self.builder.function;
-        let ty = function.type_of(a);
-        match (relation, &function.values[a].op, function.as_integer(b)) {
-            (_, Op::Integer(_), None) => {
-                Some(self.make(Op::Compare(relation.swapped()), Type::I32, &[b, a]))
+    /// Identities in which `a` is itself an operation with a constant.
+    fn by_two_constants(
+        &mut self,
+        operator: Binary,
+        overflow: Overflow,
+        a: Value,
+        b: i64,
+    ) -> Option<Value> {
+        let ((inner, inner_overflow, x, c), ty) = (self.with_constant(a)?, self.type_of(a));
+        let (bits, is_wide) = (i64::from(ty.bits()), ty == self.builder.function.pointer);
+        let is_count = |count: i64| (0..bits).contains(&count);
+        let exact = |result: Option<i64>| match (overflow, inner_overflow) {
+            (Impossible, Impossible)
+                if result.is_some_and(|result| ty.signed(result) == result) =>
+            {
+                Impossible
             }
-            (Relation::NotEqual, _, Some(0)) if ty == Type::I32 && self.possible_bits(a) == 1 => {
-                Some(a)
-            }
-            (Relation::Equal, &Op::Compare(inner), Some(0)) => {
-                let operands = function.values[a].operands.clone();
-                inner.negated().map(|negated| self.make(Op::Compare(negated), Type::I32, &operands))
-            }
-            (
-                Relation::Equal | Relation::NotEqual,
-                Op::Convert(SignExtend | ZeroExtend),
-                Some(0),
-            ) => {
-                let (_, inner, from) = self.converted(a).filter(|&(.., from)| from.bits() >= 32)?;
-                let zero = self.builder.integer(from, 0);
-                Some(self.make(Op::Compare(relation), Type::I32, &[inner, zero]))
-            }
-            _ => None,
-        }
-    }
-
-    fn convert(&mut self, conversion: Conversion, ty: Type, a: Value) -> Option<Value> {
-        let again = |this: &mut Self, conversion, inner: Value| {
-            Some(this.make(Op::Convert(conversion), ty, &[inner]))
+            _ => Wraps,
         };
-        match (conversion, self.converted(a), self.with_constant(a)) {
-            (Truncate, Some((SignExtend | ZeroExtend, inner, from)), _)
-            | (Reinterpret, Some((Reinterpret, inner, from)), _)
-                if from == ty =>
+        Some(match (inner, operator) {
+            (Add, Add) => self.promise_constant(Add, exact(c.checked_add(b)), x, c.wrapping_add(b)),
+            (Multiply, Multiply) => {
+                self.promise_constant(Multiply, exact(c.checked_mul(b)), x, c.wrapping_mul(b))
+            }
+            (And, And) => self.apply_constant(And, x, c & b),
+            (Or, Or) => self.apply_constant(Or, x, c | b),
+            (Xor, Xor) => self.apply_constant(Xor, x, c ^ b),
+            (Multiply, ShiftLeft) if is_count(b) && self.is_single(a) => {
+                self.apply_constant(Multiply, x, c << b)
+            }
+            (ShiftLeft, Multiply) if is_count(c) => self.apply_constant(Multiply, x, b << c),
+            (ShiftLeft | ShiftRightUnsigned | ShiftRightSigned, _)
+                if inner == operator && is_count(b) && is_count(c) =>
             {
-                Some(inner)
+                match (is_count(b + c), operator) {
+                    (true, _) => self.promise_constant(operator, exact(Some(0)), x, b + c),
+                    (false, ShiftRightSigned) => self.apply_constant(operator, x, bits - 1),
+                    _ => self.like(a, 0),
+                }
             }
-            (Truncate, Some((extension @ (SignExtend | ZeroExtend), inner, from)), _)
-                if from.bytes() < ty.bytes() =>
+            (ShiftLeft, ShiftRightUnsigned) if b == c && is_count(b) && ty != Type::I64 => {
+                self.apply_constant(And, x, (ty.unsigned(-1) >> b) as i64)
+            }
+            (ShiftRightUnsigned | ShiftRightSigned, ShiftLeft)
+                if b == c && (1..8).contains(&b) && !self.is_address =>
             {
-                again(self, extension, inner)
+                self.apply_constant(And, x, -1 << b)
             }
-            (Truncate, Some((SignExtend | ZeroExtend | Truncate, inner, _)), _) => {
-                again(self, Truncate, inner)
-            }
-            (SignExtend | ZeroExtend, Some((ZeroExtend, inner, _)), _) => {
-                again(self, ZeroExtend, inner)
-            }
-            (SignExtend, Some((SignExtend, inner, _)), _) => again(self, SignExtend, inner),
-            (ZeroExtend | SignExtend, Some((Truncate, inner, from)), _)
-                if from == ty
-                    && self.possible_bits(inner)
-                        <= self.builder.function.type_of(a).unsigned(-1)
-                            >> u32::from(conversion == SignExtend) =>
+            (ShiftLeft, ShiftRightSigned)
+                if b == c && is_count(b) && inner_overflow == Impossible =>
             {
-                Some(inner)
+                x
             }
-            (SignExtend, _, Some((Add, Overflow::Impossible, inner, offset)))
-                if ty == self.builder.function.pointer =>
+            (Multiply, DivideSigned) if inner_overflow == Impossible && b > 0 && c % b == 0 => {
+                self.promise_constant(Multiply, Impossible, x, c / b)
+            }
+            (Add, ShiftLeft | Multiply)
+                if self.is_address && is_wide && (operator == Multiply || is_count(b)) =>
             {
-                let wide = again(self, SignExtend, inner)?;
-                Some(self.apply_constant(Add, wide, offset))
+                let c = self.like(a, c);
+                let [x, c] = [x, c].map(|term| self.apply_constant(operator, term, b));
+                self.apply(Add, x, c)
             }
-            _ => None,
-        }
+            _ => return None,
+        })
     }
 }

@@ -1,0 +1,89 @@
+//! Identities of conversions of integers.
+
+use super::Simplifier;
+use crate::analysis::Bounds;
+use crate::ir::Binary::*;
+use crate::ir::Conversion::{self, *};
+use crate::ir::{Op, Overflow, Type, Value};
+
+impl Simplifier<'_, '_> {
+    /// An integer at another width, with `extension` if that is greater.
+    pub(super) fn resize(&mut self, value: Value, ty: Type, extension: Conversion) -> Value {
+        match self.type_of(value) {
+            from if from == ty => value,
+            from => self.make(
+                Op::Convert(if from.bytes() < ty.bytes() { extension } else { Truncate }),
+                ty,
+                &[value],
+            ),
+        }
+    }
+
+    pub(super) fn convert(&mut self, conversion: Conversion, ty: Type, a: Value) -> Option<Value> {
+        let (from, pointer) = (self.type_of(a), self.builder.function.pointer);
+        Some(match (conversion, self.converted(a), self.operation(a)) {
+            (Reinterpret, Some((Reinterpret, inner, first)), _) if first == ty => inner,
+            (Truncate, Some((extension @ (SignExtend | ZeroExtend | Truncate), inner, _)), _)
+            | (SignExtend, Some((extension @ (SignExtend | ZeroExtend), inner, _)), _)
+            | (ZeroExtend, Some((extension @ ZeroExtend, inner, _)), _) => {
+                self.resize(inner, ty, extension)
+            }
+            (SignExtend, Some((Truncate, inner, _)), _)
+                if self
+                    .bounds(inner)
+                    .is_within(Bounds::all(from).least, Bounds::all(from).most) =>
+            {
+                self.resize(inner, ty, SignExtend)
+            }
+            (ZeroExtend, Some((Truncate, inner, first)), _)
+                if self.bounds(inner).is_within(0, from.unsigned(-1) as i64) =>
+            {
+                self.resize(
+                    inner,
+                    ty,
+                    if first == Type::I32 && pointer == Type::I64 {
+                        SignExtend
+                    } else {
+                        ZeroExtend
+                    },
+                )
+            }
+            (ZeroExtend, Some((Truncate, inner, first)), _)
+                if first == ty && from.bits() < 32 && ty.bytes() <= pointer.bytes() =>
+            {
+                self.apply_constant(And, inner, from.unsigned(-1) as i64)
+            }
+            (SignExtend, ..)
+                if let Some((Add, Overflow::Impossible, inner, offset)) = self.with_constant(a)
+                    && self.is_address
+                    && ty == pointer =>
+            {
+                let wide = self.resize(inner, ty, SignExtend);
+                self.apply_constant(Add, wide, offset)
+            }
+            (Truncate, _, Some((And, inner, mask)))
+                if self.integer(mask).is_some_and(|mask| ty.signed(mask) == -1) =>
+            {
+                self.resize(inner, ty, Truncate)
+            }
+            (
+                Truncate,
+                _,
+                Some((operator @ (Add | Subtract | Multiply | And | Or | Xor), x, y)),
+            ) if ty == Type::I32 && self.is_single(a) && self.truncates_freely(x, y) => {
+                let [x, y] = [x, y].map(|operand| self.resize(operand, ty, Truncate));
+                self.apply(operator, x, y)
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether it costs nothing to have the low halves of two `I64`s.
+    fn truncates_freely(&self, x: Value, y: Value) -> bool {
+        let is_free = |value| {
+            self.integer(value).is_some()
+                || matches!(self.converted(value), Some((SignExtend | ZeroExtend, ..)))
+        };
+        self.context.target.data_model().widest == Type::I32 || is_free(x) && is_free(y)
+    }
+}
