@@ -28,6 +28,7 @@ mod vectors;
 
 pub use decimal::Decimal;
 pub use error::{Error, Failure, Place};
+pub use instruction::operands;
 pub use kernel::{Experiment, Kernel};
 pub use measurement::{Execution, InstructionFigures, Measurement, Published, Shape};
 pub use peak::{Peak, PeakTest, Unit, Unmeasured, peak};

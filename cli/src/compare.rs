@@ -42,13 +42,8 @@ pub struct Arguments {
     #[command(flatten)]
     results: ResultOptions,
 
-    /// What must be the same in all variants
-    #[arg(long, value_enum, default_value = "output")]
-    check: CheckName,
-
-    /// Do not compare the lines of output in which this matches
-    #[arg(long, value_name = "REGEX")]
-    ignore_output: Vec<Pattern>,
+    #[command(flatten)]
+    checks: ResultChecks,
 
     /// Fail if a variant is slower than the first by more than this: 2%
     #[arg(long, value_name = "PERCENT", value_parser = percentage, allow_hyphen_values = true)]
@@ -60,6 +55,29 @@ pub struct Arguments {
 
     #[command(flatten)]
     shared: Spelled,
+}
+
+/// Says when two runs have the same results.
+#[derive(clap::Args)]
+pub struct ResultChecks {
+    /// What must be the same in all variants
+    #[arg(long, value_enum, default_value = "output")]
+    check: CheckName,
+
+    /// Do not compare the lines of output in which this matches
+    #[arg(long, value_name = "REGEX")]
+    ignore_output: Vec<Pattern>,
+}
+
+impl ResultChecks {
+    pub fn expectations(&self, fail_above: Option<f64>) -> Expectations {
+        let check = match self.check {
+            CheckName::Output => Check::Output,
+            CheckName::Status => Check::Status,
+        };
+        let criteria = Criteria { check, fail_above };
+        Expectations { criteria, ignored_output: self.ignore_output.clone() }
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -97,15 +115,6 @@ impl Observer for Terminal<'_> {
 }
 
 impl Arguments {
-    fn expectations(&self) -> Expectations {
-        let check = match self.check {
-            CheckName::Output => Check::Output,
-            CheckName::Status => Check::Status,
-        };
-        let criteria = Criteria { check, fail_above: self.fail_above };
-        Expectations { criteria, ignored_output: self.ignore_output.clone() }
-    }
-
     fn conclude(
         &self,
         verdict: Verdict,
@@ -130,7 +139,8 @@ impl Arguments {
         let entries = directories.iter().flat_map(|directory| directory.read_dir()).flatten();
         let inputs: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
         let files = self.results.check(inputs.iter().map(PathBuf::as_path))?;
-        let suite = cyclade::compare_suites(directories, &self.expectations())?;
+        let suite =
+            cyclade::compare_suites(directories, &self.checks.expectations(self.fail_above))?;
         self.conclude(suite.verdict, &suite, files, || suite.to_json(), || suite.to_html())
     }
 
@@ -146,8 +156,11 @@ impl Arguments {
 
         let console = Console::new(self.quiet)?;
         let cycles: Vec<_> = variants.iter().map(|_| AtomicU64::new(0)).collect();
-        let compare =
-            Compare { variants, input: console.streams().stdin, expectations: self.expectations() };
+        let compare = Compare {
+            variants,
+            input: console.streams().stdin,
+            expectations: self.checks.expectations(self.fail_above),
+        };
         let result = compare.execute_with(|variant| Terminal {
             console: &console,
             variant,

@@ -18,6 +18,7 @@ mod run;
 mod setup;
 mod streams;
 mod targets;
+mod tune;
 mod variant;
 
 use clap::{Parser, Subcommand};
@@ -41,6 +42,7 @@ struct Cli {
 enum Command {
     Run(Box<run::Arguments>),
     Compare(Box<compare::Arguments>),
+    Tune(Box<tune::Arguments>),
     Report(report::Arguments),
     Bench(bench::Arguments),
     Peak(peak::Arguments),
@@ -58,6 +60,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse_from(words).command {
         Command::Run(arguments) => run::run(*arguments),
         Command::Compare(arguments) => compare::run(*arguments),
+        Command::Tune(arguments) => tune::run(*arguments),
         Command::Report(arguments) => report::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Peak(arguments) => peak::run(arguments),

@@ -139,7 +139,7 @@ impl OutputFile {
         Err(self.failure(io::Error::other("two outputs have that name")))
     }
 
-    fn is_stdout(&self) -> bool {
+    pub fn is_stdout(&self) -> bool {
         matches!(self.path.to_str(), Some("-" | "/dev/stdout"))
     }
 

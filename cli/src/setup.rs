@@ -1,4 +1,4 @@
-//! The options that say what runs and how, which `run` and `compare` share.
+//! The options that say what runs and how, which `run`, `compare` and `tune` share.
 
 use crate::measure::ScopeOptions;
 use crate::options::{CpuOptions, SourceOptions, count};
@@ -153,20 +153,29 @@ impl Setup {
 
     /// Loads or builds the program at `path`, and prepares its run.
     pub fn run(&self, path: &Path, arguments: Vec<OsString>) -> Result<Run, Error> {
-        let call = self.routine.call();
-        let scope = self.scope.scope(call.is_some());
-        let recipe = Recipe {
+        let runnable = self.recipe(path).prepare()?;
+        tell(&runnable.warnings);
+        self.run_of(runnable, arguments)
+    }
+
+    /// How the program at `path` is loaded or built.
+    pub fn recipe(&self, path: &Path) -> Recipe {
+        Recipe {
             path: path.to_owned(),
             cpu: self.cpu.choice(),
             options: self.source.options(),
             compiler: self.cc.clone().map(|Words(command)| command),
-            allows_routines: call.is_some(),
+            allows_routines: self.routine.call().is_some(),
             measured_function: self.scope.function.clone(),
             load_address: self.routine.load_address,
             spu_image: self.ppe.spu_image.clone(),
-        };
-        let Runnable { program, cpu, warnings } = recipe.prepare()?;
-        tell(warnings);
+        }
+    }
+
+    /// Prepares the run of a program that is ready.
+    pub fn run_of(&self, runnable: Runnable, arguments: Vec<OsString>) -> Result<Run, Error> {
+        let (Runnable { program, cpu, .. }, call) = (runnable, self.routine.call());
+        let scope = self.scope.scope(call.is_some());
         Ok(Run {
             arguments,
             environment: self.environment(),

@@ -17,12 +17,12 @@ impl From<BenchError> for Error {
 }
 
 impl Cpu {
-    fn conditions(&self) -> Result<Conditions, Error> {
+    pub(crate) fn conditions(&self) -> Result<Conditions, Error> {
         let clock_hz = self.platform()?.clock_hz;
         Ok(Conditions { cpu: self.name().to_owned(), settings: self.settings(), clock_hz })
     }
 
-    fn target(&self) -> Result<Box<dyn Target>, Error> {
+    pub(crate) fn target(&self) -> Result<Box<dyn Target>, Error> {
         Ok((self.family.bench)(&self.parameters)?)
     }
 }

@@ -50,6 +50,8 @@ pub enum Error {
     Record { path: PathBuf, source: cyclade_report::RecordError },
     #[error("cannot compare: {0}")]
     Compare(String),
+    #[error("cannot tune: {0}")]
+    Tune(String),
     #[error("cannot write a record in {}: {source}", path.display())]
     Save { path: PathBuf, source: std::io::Error },
     #[error("{label}: {source}")]

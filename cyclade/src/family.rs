@@ -5,6 +5,7 @@ use crate::Run;
 use crate::c::platform::{Platform, Request};
 use crate::debugger::Description;
 use crate::system::System;
+use crate::tune::rules::Rules;
 use cyclade_assembler::{Syntax, Target};
 use cyclade_jit::{FastEngine, Tuning};
 use cyclade_loader::Format;
@@ -68,6 +69,8 @@ pub struct Family {
     pub prepare: fn(&Parameters, &Run) -> Result<Prepared, Error>,
     /// The processor as `bench` and `peak` see it.
     pub bench: BenchTarget,
+    /// How `tune` may edit its assembly.
+    pub editing: Rules,
     /// The processor as gdb sees it, if gdb knows the family.
     pub debugger: Option<Describe>,
     /// What to tell a user whose program met a fault at a PC, if it is a known pitfall.

@@ -35,6 +35,7 @@ mod program;
 mod recipe;
 mod run;
 mod system;
+mod tune;
 
 pub use assembly::{Build, Built, disassemble, is_assembly};
 pub use bench::{bench, instruction_table, peak, read_snippet};
@@ -68,3 +69,4 @@ pub use measure::{Depth, Measure, Scope, Window, WindowStart, read_profile, read
 pub use program::Program;
 pub use recipe::{CompileOptions, CpuChoice, Recipe, Runnable, symbol_definition};
 pub use run::{Observer, Outcome, Run};
+pub use tune::{Budget, Progress, RunSetup, Tune, Tuned};

@@ -145,10 +145,14 @@ impl Recipe {
         Ok(Runnable { program, cpu, warnings })
     }
 
-    fn compile(&self) -> Result<Runnable, Error> {
+    /// The processor of a source in C, which has to be named.
+    pub(crate) fn named_cpu(&self) -> Result<Cpu, Error> {
         self.cpu.name.as_ref().ok_or_else(Cpu::not_chosen)?;
-        let cpu = self.cpu.resolve(Cpu::all().swap_remove(0))?;
-        let mut compiler = Compiler::new(cpu, &self.options)?;
+        self.cpu.resolve(Cpu::all().swap_remove(0))
+    }
+
+    fn compile(&self) -> Result<Runnable, Error> {
+        let mut compiler = Compiler::new(self.named_cpu()?, &self.options)?;
         (compiler.build.allows_routines, compiler.options.debug_lines) =
             (self.allows_routines, true);
         compiler.options.kept_apart.extend(self.measured_function.clone());
@@ -161,7 +165,8 @@ impl Recipe {
         Ok(Runnable { program, cpu, warnings: built.warnings.to_string() })
     }
 
-    fn assemble(&self) -> Result<Runnable, Error> {
+    /// How it is built, if it is assembly.
+    pub(crate) fn assembler(&self) -> Result<Build, Error> {
         let mut build = Build::new(self.cpu.resolve(match self.cpu.name {
             Some(_) => Cpu::all().swap_remove(0),
             None => Cpu::for_source(&self.path)?,
@@ -171,6 +176,11 @@ impl Recipe {
         build.options.definitions = self.options.symbols()?;
         build.options.include_directories = self.options.include_directories.clone();
         build.options.machine = self.options.machine.clone();
+        Ok(build)
+    }
+
+    fn assemble(&self) -> Result<Runnable, Error> {
+        let build = self.assembler()?;
         let built = build.executable(std::slice::from_ref(&self.path))?;
         self.built(built, build.cpu)
     }

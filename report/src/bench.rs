@@ -54,7 +54,7 @@ struct Both<A, B> {
     second: B,
 }
 
-fn versioned(record: impl Serialize) -> String {
+pub(crate) fn versioned(record: impl Serialize) -> String {
     let record = Both { first: serde_json::json!({ "schema": SCHEMA }), second: record };
     serde_json::to_string_pretty(&record).expect("a record's keys are strings") + "\n"
 }

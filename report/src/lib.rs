@@ -15,6 +15,7 @@ mod record;
 mod summary;
 mod terminal;
 mod text;
+mod tune;
 mod views;
 
 pub use bench::{BenchRecord, Conditions, PeakRecord, Settings, TableRecord};
@@ -37,4 +38,5 @@ pub use record::{
 pub use summary::Summary;
 pub use terminal::{Length, Shown, View};
 pub use text::{Grouped, Printable};
+pub use tune::{Cost, Cycles, Ending, Gain, Rejected, Rejection, Tally, TimedAs, Tuning};
 pub use views::{CallRow, Figures, FunctionRow, LineRow, Listing, Loop, NotMeasured, Selection};

@@ -62,6 +62,11 @@ impl Compiler {
         Ok(Self { build, options, uses_library: true, dumps, target, library })
     }
 
+    /// The family that it compiles for.
+    pub(crate) fn family(&self) -> cyclade_compiler::target::Families {
+        self.target.family()
+    }
+
     /// Asks for each function as it is after the pass called `name`.
     pub fn dump_after(&mut self, name: &str) -> Result<(), Error> {
         Ok(self.options.add_dump(name)?)

@@ -56,7 +56,13 @@ impl Finished {
         Self { record, remains: None }
     }
 
-    fn has_read_a_clock(&self) -> bool {
+    /// Whether it left nothing to compare but its status.
+    pub fn is_silent(&self) -> bool {
+        self.record.output.as_ref().is_some_and(|streams| streams.is_empty())
+            && self.remains.as_ref().is_some_and(|remains| remains.files.is_empty())
+    }
+
+    pub fn has_read_a_clock(&self) -> bool {
         let is_reader = |name: &str| CLOCK_READERS.iter().any(|start| name.starts_with(start));
         let Record { run, functions, profile, .. } = &self.record;
         // A dynamic linker times itself, and prints nothing of that.
@@ -192,7 +198,7 @@ impl Expectations {
         mismatches.filter_map(Result::transpose).collect()
     }
 
-    pub(super) fn agreement(&self, pair: [&Finished; 2]) -> Result<Agreement, Error> {
+    pub(crate) fn agreement(&self, pair: [&Finished; 2]) -> Result<Agreement, Error> {
         let exits = pair.map(|one| one.record.run.exit);
         let mut mismatches = Vec::from_iter((exits[0] != exits[1]).then(|| Mismatch {
             what: "exit".to_owned(),

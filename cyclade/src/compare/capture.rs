@@ -137,7 +137,7 @@ impl<O: Observer> Observer for Minder<'_, O> {
     }
 }
 
-pub fn execute(
+pub fn execute_privately(
     run: Run,
     input: &SharedInput,
     observer: impl Observer,

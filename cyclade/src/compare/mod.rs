@@ -6,14 +6,14 @@ mod directory;
 mod parallel;
 mod suite;
 
+pub(crate) use agreement::Finished;
 pub use agreement::Pattern;
+pub(crate) use capture::{SharedInput, execute_privately};
 pub use directory::{RecordDirectory, Slot as RecordSlot};
 pub use parallel::in_parallel;
 pub use suite::compare_suites;
 
 use crate::{Depth, Error, Observer, Record, Run};
-use agreement::Finished;
-use capture::SharedInput;
 use cyclade_report::{Comparison, Criteria};
 use std::ffi::OsString;
 use std::io::{self, Read};
@@ -103,7 +103,7 @@ impl Compare {
             };
             run.alias = name.clone().flatten();
             run.measure.depth = run.measure.depth.max(Depth::Instructions);
-            match capture::execute(run, &input, observer(position), &has_failed) {
+            match execute_privately(run, &input, observer(position), &has_failed) {
                 Ok(finished) => Ok((label, finished)),
                 Err(source) => {
                     has_failed.store(true, Relaxed);
@@ -135,27 +135,25 @@ impl Compare {
         if self.variants.len() < 2 {
             return Err(Error::Compare("it takes at least two variants".into()));
         }
-        let named = self
-            .runs()
-            .flat_map(|run| run.arguments.iter().map(|it| run.working_directory.join(it)));
-        // These name the guest's own streams.
-        let is_own = |path: &std::path::Path| {
-            ["stdin", "stdout", "stderr", "fd/0", "fd/1", "fd/2"]
-                .iter()
-                .any(|it| path.strip_prefix("/dev") == Ok(it.as_ref()))
-        };
-        let mut pipes = named
-            .filter(|path| {
-                !is_own(path) && path.metadata().is_ok_and(|it| it.file_type().is_fifo())
-            })
-            .collect::<Vec<_>>();
-        pipes.sort();
-        match pipes.windows(2).find(|pair| pair[0] == pair[1]) {
-            None => Ok(()),
-            Some(pair) => Err(Error::Compare(format!(
-                "{} is a pipe, which the variants cannot share; use a file or standard input",
-                pair[0].display()
-            ))),
-        }
+        shared_pipe(self.runs()).map_or(Ok(()), |problem| Err(Error::Compare(problem)))
     }
+}
+
+/// What to tell a user if two of `runs` would read one pipe.
+pub(crate) fn shared_pipe<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Option<String> {
+    let named = runs
+        .into_iter()
+        .flat_map(|run| run.arguments.iter().map(|it| run.working_directory.join(it)));
+    // These name the guest's own streams.
+    let is_own = |path: &std::path::Path| {
+        ["stdin", "stdout", "stderr", "fd/0", "fd/1", "fd/2"]
+            .iter()
+            .any(|it| path.strip_prefix("/dev") == Ok(it.as_ref()))
+    };
+    let mut pipes = named
+        .filter(|path| !is_own(path) && path.metadata().is_ok_and(|it| it.file_type().is_fifo()))
+        .collect::<Vec<_>>();
+    pipes.sort();
+    let pipe = pipes.windows(2).find(|pair| pair[0] == pair[1])?[0].display();
+    Some(format!("{pipe} is a pipe, which the variants cannot share; use a file or standard input"))
 }

@@ -3,6 +3,7 @@
 use crate::Error;
 use crate::c::platform::{Platform, Request};
 use crate::family::{Family, Language};
+use crate::tune::rules::{self, Rules};
 use crate::{debugger, system};
 use cyclade_compiler::targets;
 use cyclade_isa_alpha::{self as alpha, Alpha};
@@ -27,6 +28,15 @@ pub const FAMILY: Family = Family {
     },
     c,
     bench: |parameters| Ok(Box::new(Alpha::new(parameters)?)),
+    editing: Rules {
+        decoder: |parameters, _| Ok(Box::new(Alpha::new(parameters)?)),
+        fillers: &["unop", "fnop", "nop"],
+        alignment: ".balign {}",
+        barriers: r"^(m[tf]_fpcr|rpcc|r[cs]\b|ld[lq]_l|st[lq]_c|wh64|ecb|call_pal)|^\w+/s|gpdisp",
+        flags: 0..0,
+        has_hints: false,
+        hidden: rules::nothing_hidden,
+    },
     debugger: Some(|_, format| Ok(debugger::alpha::describe(format))),
     advice: alpha::advice,
 };

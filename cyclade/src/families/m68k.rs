@@ -2,6 +2,7 @@
 
 use crate::c::platform::{Platform, Request};
 use crate::family::{Family, Language, Prepared};
+use crate::tune::rules::{self, Rules};
 use crate::{Call, Error, Run, debugger, system};
 use cyclade_compiler::targets;
 use cyclade_isa_m68k::syntax::{M68kSyntax, M68kTarget};
@@ -21,6 +22,15 @@ pub const FAMILY: Family = Family {
     prepare,
     c,
     bench: |parameters| Ok(Box::new(M68k::new(parameters)?)),
+    editing: Rules {
+        decoder: |parameters, _| Ok(Box::new(M68k::new(parameters)?)),
+        fillers: &["nop"],
+        alignment: ".balignw {}, 0x4e71",
+        barriers: r"^(move[cs]|fmovem|fsave|frestore|cas|tas|chk|f?trap)|\b(sr|ccr|usp|pc)\b",
+        flags: m68k::registers::STACK_POINTER.0 + 1..m68k::registers::USP.0,
+        has_hints: false,
+        hidden: rules::coprocessor,
+    },
     debugger: Some(|_, format| Ok(debugger::m68k::describe(format))),
     advice: |_, _, _| None,
 };

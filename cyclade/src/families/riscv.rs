@@ -2,6 +2,7 @@
 
 use crate::c::platform::{Platform, Request};
 use crate::family::{Family, Language, Prepared};
+use crate::tune::rules::{self, Rules};
 use crate::{Error, Program, Run, debugger, system};
 use cyclade_compiler::ir::Type;
 use cyclade_compiler::targets;
@@ -25,6 +26,18 @@ pub const FAMILY: Family = Family {
     prepare,
     c,
     bench: |parameters| Ok(Box::new(RiscV::new(parameters, Xlen::Rv64)?)),
+    editing: Rules {
+        decoder: |parameters, bytes| {
+            let xlen = if bytes == 4 { Xlen::Rv32 } else { Xlen::Rv64 };
+            Ok(Box::new(RiscV::new(parameters, xlen)?))
+        },
+        fillers: &["nop"],
+        alignment: ".balign {}",
+        barriers: r"^(csr|rd|f[rs](csr|rm|flags)|amo|lr\.|sc\.|fence|auipc|cbo|vl\w+ff\.)",
+        flags: 0..0,
+        has_hints: false,
+        hidden: rules::vectors,
+    },
     debugger: Some(|parameters, format| {
         Ok(debugger::riscv::describe(*RiscV::new(parameters, Xlen::of(format))?.isa()))
     }),

@@ -3,6 +3,7 @@
 use crate::c::platform::{Platform, Request};
 use crate::family::{Family, Language, Prepared};
 use crate::system::{Guest, System};
+use crate::tune::rules::{self, Rules};
 use crate::{Error, Ppe, Program, Run};
 use cyclade_compiler::targets;
 use cyclade_isa_spu::ppe::Thread;
@@ -23,6 +24,15 @@ pub const FAMILY: Family = Family {
     prepare,
     c,
     bench: |parameters| Ok(Box::new(Spu::new(parameters)?)),
+    editing: Rules {
+        decoder: |parameters, _| Ok(Box::new(Spu::new(parameters)?)),
+        fillers: &["nop", "lnop"],
+        alignment: ".balign {}",
+        barriers: r"^(rdch|wrch|rchcnt|m[tf]spr|fscr|d?sync|stop|h(eq|gt|lgt))",
+        flags: 0..0,
+        has_hints: true,
+        hidden: rules::quadwords,
+    },
     debugger: None,
     advice: |_, _, _| None,
 };

@@ -1,0 +1,300 @@
+//! The record of `tune`, which is also its JSON.
+
+use crate::bench::versioned;
+use crate::text::columns;
+use crate::{Conditions, Grouped, Printable};
+use cyclade_bench::Decimal;
+use indexmap::IndexMap;
+use serde::Serialize;
+use std::fmt::{self, Display, Formatter};
+
+/// The causes that are named beside each choice.
+const NAMED_CAUSES: usize = 3;
+/// The rejected candidates that the text lists.
+const SHOWN_REJECTIONS: usize = 3;
+/// Less than this is an error of rounding.
+const NEGLIGIBLE: f64 = 5e-4;
+
+/// How candidates were timed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TimedAs {
+    /// As by `run`.
+    Program,
+    /// As by `bench`, for one iteration of each region.
+    Snippet,
+}
+
+/// A candidate's time.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Cost {
+    /// All its cycles.
+    pub cycles: f64,
+    /// The same by cause.
+    pub breakdown: IndexMap<String, f64>,
+}
+
+impl Cost {
+    fn of(&self, cause: &str) -> f64 {
+        self.breakdown.get(cause).copied().unwrap_or_default()
+    }
+
+    /// The causes whose cycles are different in `after`, and by how much, the greatest fall first.
+    fn changes(&self, after: &Self) -> IndexMap<String, f64> {
+        let causes = self.breakdown.keys().chain(after.breakdown.keys());
+        let changes = causes.map(|cause| (cause.clone(), after.of(cause) - self.of(cause)));
+        let mut changes: IndexMap<_, _> = changes.filter(|it| it.1.abs() > NEGLIGIBLE).collect();
+        changes.sort_by(|_, a, _, b| a.total_cmp(b));
+        changes
+    }
+}
+
+/// What one choice does, on top of those before it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Gain {
+    /// An option or an edit.
+    pub choice: String,
+    /// The cycles that it saves. It is negative for one that only pays with a later one.
+    pub saved: f64,
+    /// The change in each cause.
+    pub causes: IndexMap<String, f64>,
+}
+
+impl Gain {
+    /// That of a choice which leads from `before` to `after`.
+    pub fn between(choice: String, before: &Cost, after: &Cost) -> Self {
+        Self { choice, saved: before.cycles - after.cycles, causes: before.changes(after) }
+    }
+}
+
+/// Why a candidate could not win.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rejection {
+    /// Its results are not the baseline's.
+    Differs,
+    /// It ran far more instructions.
+    RanAway,
+    /// It could not be built or timed.
+    Failed,
+}
+
+/// A candidate that could not win.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[allow(missing_docs)]
+pub struct Rejected {
+    pub choices: String,
+    pub kind: Rejection,
+    pub reason: String,
+}
+
+/// What became of the candidates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Tally {
+    /// All that were tried, rejected or not. The baseline is not one.
+    pub tried: u64,
+    /// Those more whose code had been seen before.
+    pub repeated: u64,
+    /// See [`Rejection::Differs`].
+    pub differed: u64,
+    /// See [`Rejection::RanAway`].
+    pub ran_away: u64,
+    /// See [`Rejection::Failed`].
+    pub failed: u64,
+}
+
+impl Tally {
+    /// Counts one more that was tried and rejected.
+    pub fn count(&mut self, kind: Rejection) {
+        self.tried += 1;
+        *match kind {
+            Rejection::Differs => &mut self.differed,
+            Rejection::RanAway => &mut self.ran_away,
+            Rejection::Failed => &mut self.failed,
+        } += 1;
+    }
+}
+
+/// Why a search ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// Nothing more that it could think of gained.
+    Settled,
+    /// Its time was up.
+    Time,
+    /// It had tried as many candidates as it might.
+    Count,
+    /// Its user stopped it.
+    Interrupted,
+}
+
+/// The result of a search. It displays as `cyclade tune` prints it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Tuning {
+    /// The source's base name.
+    pub program: String,
+    /// The processor.
+    #[serde(flatten)]
+    pub conditions: Conditions,
+    /// What the cycles are of.
+    pub timed_as: TimedAs,
+    /// The source as it was given.
+    pub baseline: Cost,
+    /// The best candidate, or the baseline again.
+    pub winner: Cost,
+    /// The baseline's cycles over the winner's.
+    pub speedup: f64,
+    /// The winner's choices. Their savings add up to the whole.
+    pub gains: Vec<Gain>,
+    /// For a compiler's source, the options to add.
+    pub options: Option<Vec<String>>,
+    /// For assembly, the winner's source.
+    pub source: Option<String>,
+    /// The lines of that which changed and those near them, by number.
+    #[serde(skip)]
+    pub excerpt: Vec<(usize, String)>,
+    /// A shell command that times the winner again, if there is one.
+    pub command: Option<String>,
+    /// What became of the candidates.
+    pub candidates: Tally,
+    /// The first few that were rejected.
+    pub rejected: Vec<Rejected>,
+    /// Why the search ended.
+    pub ending: Ending,
+    /// What could not be checked, and advice.
+    pub notes: Vec<String>,
+}
+
+/// Cycles as people read them.
+#[derive(Clone, Copy, Debug)]
+pub struct Cycles(pub f64);
+
+impl Display for Cycles {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let size = self.0.abs();
+        let sign = if self.0 < 0.0 {
+            "-"
+        } else if f.sign_plus() {
+            "+"
+        } else {
+            ""
+        };
+        match size < 1000.0 {
+            true => write!(f, "{sign}{}", Decimal(size)),
+            false => write!(f, "{sign}{}", Grouped(size.round() as u64)),
+        }
+    }
+}
+
+impl Tuning {
+    /// That of a search which has timed only its baseline.
+    pub fn new(conditions: Conditions, timed_as: TimedAs, baseline: Cost) -> Self {
+        Self {
+            program: String::new(),
+            conditions,
+            timed_as,
+            winner: baseline.clone(),
+            baseline,
+            speedup: 1.0,
+            gains: Vec::new(),
+            options: None,
+            source: None,
+            excerpt: Vec::new(),
+            command: None,
+            candidates: Tally::default(),
+            rejected: Vec::new(),
+            ending: Ending::Settled,
+            notes: Vec::new(),
+        }
+    }
+
+    /// The record as JSON, ending in a newline.
+    pub fn to_json(&self) -> String {
+        versioned(self)
+    }
+
+    fn explanation(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self { baseline, winner, .. } = self;
+        writeln!(f, "\nWhat made it win (each choice on top of those above it)")?;
+        let rows = self.gains.iter().map(|gain| {
+            let mut causes = Vec::from_iter(&gain.causes);
+            causes.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+            let named = causes.iter().take(NAMED_CAUSES);
+            let named = named.map(|&(cause, &change)| format!("{cause} {:+}", Cycles(change)));
+            [
+                Cycles(gain.saved).to_string(),
+                format!("{:.0}%", 100.0 * gain.saved / (baseline.cycles - winner.cycles)),
+                Printable(&gain.choice).to_string(),
+                Vec::from_iter(named).join(", "),
+            ]
+        });
+        let heading = ["saved", "share", "choice", "causes"].map(String::from);
+        columns(f, b">><<", [heading].into_iter().chain(rows))?;
+
+        writeln!(f, "\nCauses that changed")?;
+        let rows = baseline.changes(winner).into_iter().map(|(cause, change)| {
+            let [before, after] = [baseline, winner].map(|it| Cycles(it.of(&cause)).to_string());
+            [cause, before, after, format!("{:+}", Cycles(change))]
+        });
+        let heading = ["cause", "baseline", "winner", "change"].map(String::from);
+        columns(f, b"<>>>", [heading].into_iter().chain(rows))?;
+
+        for (position, (number, text)) in self.excerpt.iter().enumerate() {
+            match position.checked_sub(1) {
+                None => writeln!(f, "\nThe winner, where it changed")?,
+                Some(last) if self.excerpt[last].0 + 1 < *number => writeln!(f, "    ...")?,
+                Some(_) => {}
+            }
+            let line = format!("{number:7}  {}", Printable(text.replace('\t', "    ")));
+            writeln!(f, "{}", line.trim_end())?;
+        }
+        Ok(())
+    }
+
+    fn search(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Tally { tried, differed, ran_away, failed, .. } = self.candidates;
+        let ending = match self.ending {
+            Ending::Settled => "no more gained",
+            Ending::Time => "the time was up (--time)",
+            Ending::Count => "the limit (--candidates)",
+            Ending::Interrupted => "interrupted",
+        };
+        let plural = if tried == 1 { "" } else { "s" };
+        writeln!(f, "\nTried {} candidate{plural}, until {ending}.", Grouped(tried))?;
+        let counts =
+            [(differed, "for other results"), (ran_away, "that ran away"), (failed, "that failed")];
+        let counts = counts.iter().filter(|it| it.0 > 0);
+        let counts =
+            Vec::from_iter(counts.map(|&(count, why)| format!("{} {why}", Grouped(count))));
+        if !counts.is_empty() {
+            writeln!(f, "Rejected {}:", counts.join(", "))?;
+        }
+        for Rejected { choices, reason, .. } in self.rejected.iter().take(SHOWN_REJECTIONS) {
+            writeln!(f, "  {}: {}", Printable(choices), Printable(reason))?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(f, "{}", Printable(note)))
+    }
+}
+
+impl Display for Tuning {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} on {}: ", Printable(&self.program), Printable(&self.conditions.cpu))?;
+        let (before, after) = (Cycles(self.baseline.cycles), Cycles(self.winner.cycles));
+        let unit = match self.timed_as {
+            TimedAs::Program => "cycles",
+            TimedAs::Snippet => "cycles per iteration",
+        };
+        if self.gains.is_empty() {
+            writeln!(f, "nothing beat the baseline's {before} {unit}")?;
+        } else {
+            let (speedup, change) = (self.speedup, 100.0 * (1.0 / self.speedup - 1.0));
+            writeln!(f, "{speedup:.2}x faster, {after} {unit} against {before} ({change:+.2}%)")?;
+            self.explanation(f)?;
+        }
+        self.search(f)?;
+        self.command
+            .iter()
+            .try_for_each(|it| writeln!(f, "\nTo run the winner:\n  {}", Printable(it)))
+    }
+}
