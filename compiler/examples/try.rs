@@ -1,5 +1,8 @@
 //! try TARGET [OPTION]… FILE…: writes each file's assembly to stdout, or with `-o DIR` to DIR/NAME.s.
-use cyclade_compiler::{Options, ir::Type, passes::Level, target::Target, targets};
+#[path = "../tests/text/processors.rs"]
+mod processors;
+
+use cyclade_compiler::{Options, passes::Level};
 use std::path::Path;
 
 fn refuse(errors: cyclade_assembler::Diagnostics) {
@@ -11,17 +14,10 @@ fn main() {
     let mut arguments = std::env::args().skip(1);
     let is_finite = std::env::args()
         .any(|argument| argument == "-ffinite-math-only" || argument == "-ffast-math");
-    let (target, own): (Box<dyn Target>, _) = match &*arguments.next().unwrap() {
-        "21164" => (Box::new(targets::Alpha::new(false, is_finite)), "alpha"),
-        "21164a" => (Box::new(targets::Alpha::new(true, is_finite)), "alpha"),
-        "68020" => (Box::new(targets::M68k::new()), "m68k"),
-        "spu" => (Box::new(targets::Spu::new(false)), "spu"),
-        "x60" => (Box::new(targets::RiscV::new(Type::I64, 256)), "riscv"),
-        "rv32" => (Box::new(targets::RiscV::new(Type::I32, 256)), "riscv"),
-        other => panic!("{other}"),
-    };
+    let processors::Processor { target, model, family: own } =
+        processors::named(&arguments.next().unwrap(), is_finite).unwrap();
     let (mut options, mut only, mut directory, mut status) = (Options::default(), false, None, 0);
-    options.level = Level::Speed;
+    (options.level, options.model) = (Level::Speed, Some(model));
     options.reading.read_file = |path, _| std::fs::read(path);
     let runtime = std::env::current_exe().unwrap();
     let runtime = runtime.ancestors().nth(4).unwrap().join("runtime");

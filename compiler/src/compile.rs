@@ -1,6 +1,7 @@
 //! Takes one unit from C to assembly.
 
 use crate::ir::{self, Function, Inlining, Line, Linkage, Listing, Module};
+use crate::machine::schedule::{Costs, Timer};
 use crate::machine::{self, Code, Printer};
 use crate::passes::{self, Context, MACHINE_PASSES, MachineContext, PASSES, Pass, Stage, Work};
 use crate::target::Target;
@@ -138,6 +139,10 @@ impl Unit<'_> {
     fn generate(&mut self) -> Result<String, Diagnostics> {
         let (target, mut printer) =
             (self.target, Printer::new(&self.module, self.target, self.options.debug_lines));
+        let pipeline = self.options.model.as_ref().map(|model| model.pipeline()).transpose();
+        let pipeline = pipeline
+            .map_err(|error| Diagnostic::error(format!("cannot start the scheduler: {error}")))?;
+        let mut costs = pipeline.map(|pipeline| Costs::new(Timer::new(target, pipeline)));
         for mut function in std::mem::take(&mut self.module.functions) {
             if self.module.symbols[function.symbol].linkage == Linkage::Inline {
                 continue;
@@ -146,19 +151,26 @@ impl Unit<'_> {
                 self.run(stage, &mut function, &passes::Callees::default());
             }
             let mut code = machine::select(&function, &mut self.module, target, self.settings);
-            self.finish(&mut code)?;
+            self.finish(&mut code, &mut costs)?;
             printer.function(&self.module, &code);
         }
         Ok(printer.finish(&self.module))
     }
 
     /// Runs the passes over machine code.
-    fn finish(&mut self, code: &mut Code) -> Result<(), Diagnostics> {
+    fn finish(&mut self, code: &mut Code, costs: &mut Option<Costs>) -> Result<(), Diagnostics> {
         let (target, settings, mut frame) = (self.target, self.settings, None);
         for pass in MACHINE_PASSES {
             let (Work::Machine(run), true) = (pass.work, self.runs(pass)) else { continue };
             let module = &mut self.module;
-            let mut context = MachineContext { module, target, settings, frame, refusal: None };
+            let mut context = MachineContext {
+                module,
+                target,
+                settings,
+                costs: costs.as_mut(),
+                frame,
+                refusal: None,
+            };
             run(code, &mut context);
             frame = context.frame;
             if let Some((line, why)) = context.refusal {

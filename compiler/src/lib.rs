@@ -11,6 +11,7 @@ mod front;
 pub mod ir;
 pub mod limits;
 pub mod machine;
+pub mod model;
 mod options;
 pub mod passes;
 pub mod target;

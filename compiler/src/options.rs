@@ -1,10 +1,12 @@
 //! How to compile, and what `-O` and `-f` mean.
 
 use crate::front::Reading;
+use crate::model::Model;
 use crate::passes::{self, Level, NUMBERS, Need, Pass};
 use crate::target::Families;
 use cyclade_assembler::{Diagnostic, Diagnostics, suggestion};
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// GCC's features that are taken, on or off, because no correct program needs them.
 const WITHOUT_EFFECT: &[&str] = &[
@@ -35,6 +37,8 @@ pub struct Options {
     pub is_finite: bool,
     /// Whether floating-point sums and products may be regrouped.
     pub reassociates: bool,
+    /// The processor. The passes that schedule do nothing without one.
+    pub model: Option<Arc<dyn Model>>,
     /// Functions that are inlined only if they must be.
     pub kept_apart: Vec<String>,
     /// Whether to write a line table.

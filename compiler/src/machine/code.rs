@@ -1,6 +1,6 @@
 //! A function as blocks of a target's instructions.
 
-use super::{Class, Effects, Instruction, Operand, Register, RegisterFile, RegisterSet};
+use super::{Class, Effects, Footprint, Instruction, Operand, Register, RegisterFile, RegisterSet};
 use crate::Table;
 use crate::analysis::Flow;
 use crate::ir::{BlockId, Line, Signature, Slot, SlotId, SymbolId};
@@ -23,6 +23,8 @@ pub struct Block {
     pub frequency: f32,
     /// How likely it is to go to the first of two successors.
     pub probability: f32,
+    /// Whether its instructions are in an order that has been made for its whole loop.
+    pub is_scheduled: bool,
 }
 
 impl Block {
@@ -53,6 +55,17 @@ impl Block {
             && self.end_of_body() < self.instructions.len()
     }
 
+    /// Whether it has no instruction that jumps.
+    pub fn falls(&self) -> bool {
+        self.end_of_body() == self.instructions.len()
+    }
+
+    /// Makes it lead to `to` where it leads to `from`, which is not by an indirect jump.
+    pub fn redirect(&mut self, from: BlockId, to: BlockId) {
+        self.successors.iter_mut().filter(|next| **next == from).for_each(|next| *next = to);
+        self.instructions.last_mut().into_iter().for_each(|branch| branch.retarget(from, to));
+    }
+
     /// Whether its last instruction is a conditional branch.
     pub fn branches(&self) -> bool {
         let names_block = |last: &Instruction| {
@@ -79,6 +92,10 @@ pub struct Code {
     pub classes: Vec<Class>,
     /// Its objects on the stack.
     pub slots: Table<SlotId, Slot>,
+    /// How many of them the program can name. The rest are the compiler's own.
+    pub named_slots: usize,
+    /// What its [places](super::Place) stand for.
+    pub footprints: Vec<Footprint>,
     /// The room for its argument registers, if it is variadic.
     pub variadic_area: Option<Slot>,
     /// The most bytes of arguments that one of its calls puts on the stack.
@@ -112,12 +129,7 @@ impl Code {
             is_cold,
             ..Block::default()
         });
-        let from = &mut self.blocks[from];
-        from.successors
-            .iter_mut()
-            .filter(|successor| **successor == to)
-            .for_each(|successor| *successor = between);
-        from.instructions.last_mut().into_iter().for_each(|branch| branch.retarget(to, between));
+        self.blocks[from].redirect(to, between);
     }
 
     /// Puts a prologue before its first instruction.

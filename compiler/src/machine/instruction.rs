@@ -1,6 +1,6 @@
 //! One instruction of any target.
 
-use super::{Area, Class, Register, RegisterSet};
+use super::{Area, Class, Place, Register, RegisterSet};
 use crate::ir::{Assembly, BlockId, Line, Op, SymbolId};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -203,6 +203,8 @@ pub struct Instruction {
     pub reads: RegisterSet,
     /// The registers that it writes without naming them, once it has read everything.
     pub clobbers: RegisterSet,
+    /// What it loads or stores.
+    pub place: Place,
     /// Where it comes from.
     pub line: Line,
 }
@@ -215,8 +217,16 @@ impl Instruction {
 
     /// The same, of any kind.
     pub fn of_kind(kind: Kind, operands: impl IntoIterator<Item = Operand>) -> Self {
-        let (effects, reads, clobbers, line) = Default::default();
-        Self { kind, operands: operands.into_iter().collect(), effects, reads, clobbers, line }
+        let (effects, reads, clobbers, place, line) = Default::default();
+        Self {
+            kind,
+            operands: operands.into_iter().collect(),
+            effects,
+            reads,
+            clobbers,
+            place,
+            line,
+        }
     }
 
     /// A copy between registers.

@@ -1,7 +1,8 @@
 //! What a target tells the back end.
 
 use super::{
-    Address, Class, Code, Frame, FrameRules, Instruction, Operand, Register, RegisterSet, Selector,
+    Address, Class, Code, Frame, FrameRules, Habits, Instruction, Operand, Register, RegisterSet,
+    Selector,
 };
 use crate::ir::{BlockId, Function, Module, SymbolId, Type, Value};
 use crate::{Settings, Table};
@@ -26,6 +27,9 @@ pub struct RegisterFile {
 pub trait InstructionSet: Sync {
     /// Its registers.
     fn registers(&self) -> &RegisterFile;
+
+    /// Its rules for moving and placing instructions.
+    fn habits(&self) -> Habits;
 
     /// What its ABI asks of a frame.
     fn frame_rules(&self) -> FrameRules;

@@ -9,14 +9,17 @@ mod code;
 mod cut;
 mod forward;
 mod frame;
+mod habits;
 mod instruction;
 mod instruction_set;
 mod listing;
 mod live;
 mod order;
+mod places;
 mod print;
 mod registers;
 mod reuse;
+pub(crate) mod schedule;
 mod select;
 
 pub use allocate::{TooFewRegisters, allocate, coalesce, spell_moves};
@@ -24,13 +27,15 @@ pub use code::{Block, Code};
 pub use cut::Network;
 pub use forward::forward;
 pub use frame::{Area, Frame, FrameRules};
+pub use habits::{Habits, Spot};
 pub use instruction::{
     Address, Base, Displacement, Effects, Instruction, Kind, Operand, Reference, Role, Step,
 };
 pub use instruction_set::{InstructionSet, RegisterFile};
 pub use listing::Listing;
 pub use live::{Live, sweep};
-pub use order::order_blocks;
+pub use order::{align_blocks, duplicate_tails, order_blocks, reorder_blocks};
+pub use places::{Footprint, Place};
 pub use print::Printer;
 pub use registers::{Class, Register, RegisterSet};
 pub use reuse::reuse;

@@ -19,6 +19,9 @@ pub struct Printer<'a> {
     inline_count: u32,
 }
 
+/// What an instruction's symbols and labels belong to, if they matter.
+type Names<'a> = Option<(&'a Module, &'a Code)>;
+
 /// Appends a line. Writing to a string cannot fail.
 macro_rules! say {
     ($printer:expr, $($arguments:tt)*) => {
@@ -177,10 +180,19 @@ impl<'a> Printer<'a> {
             block.labels.iter().for_each(|&label| say!(self, "{}:", module.symbols[label].name));
             for instruction in &block.instructions {
                 self.locate(instruction.line);
-                self.instruction(module, code, instruction);
+                self.instruction(Some((module, code)), instruction);
             }
         }
         say!(self, "{after}\t.size {name},.-{name}");
+    }
+
+    /// One finished instruction, with any names in place of its symbols and labels.
+    pub fn nameless(target: &'a dyn Target, instruction: &Instruction) -> String {
+        let (has_lines, text, line, inline_count) = Default::default();
+        let mut printer = Self { target, has_lines, text, line, inline_count };
+        printer.instruction(None, instruction);
+        printer.text.pop();
+        printer.text
     }
 
     fn locate(&mut self, line: Line) {
@@ -189,7 +201,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn instruction(&mut self, module: &Module, code: &Code, instruction: &Instruction) {
+    fn instruction(&mut self, names: Names, instruction: &Instruction) {
         self.text.push('\t');
         match &instruction.kind {
             Kind::Plain(mnemonic) => {
@@ -199,19 +211,19 @@ impl<'a> Printer<'a> {
                         0 => "\t",
                         _ => self.target.separator(instruction, position),
                     });
-                    self.operand(module, code, operand, None);
+                    self.operand(names, operand, None);
                 }
                 self.target.print_suffix(instruction, &mut self.text);
             }
             Kind::Inline(assembly) => {
-                self.template(module, code, &assembly.template, &instruction.operands)
+                self.template(names, &assembly.template, &instruction.operands)
             }
             kind => unreachable!("{kind:?} has been replaced"),
         }
         self.text.push('\n');
     }
 
-    fn template(&mut self, module: &Module, code: &Code, mut rest: &str, operands: &[Operand]) {
+    fn template(&mut self, names: Names, mut rest: &str, operands: &[Operand]) {
         self.inline_count += 1;
         while let Some((text, after)) = rest.split_once('%') {
             self.text.push_str(text);
@@ -222,7 +234,7 @@ impl<'a> Printer<'a> {
             rest = if let Some(operand) =
                 number.parse().ok().and_then(|number: usize| operands.get(number))
             {
-                self.operand(module, code, operand, modifier);
+                self.operand(names, operand, modifier);
                 beyond
             } else if let Some(beyond) = after.strip_prefix('=') {
                 self.text.push_str(&self.inline_count.to_string());
@@ -235,13 +247,13 @@ impl<'a> Printer<'a> {
         self.text.push_str(rest);
     }
 
-    fn operand(&mut self, module: &Module, code: &Code, operand: &Operand, modifier: Option<char>) {
+    fn operand(&mut self, names: Names, operand: &Operand, modifier: Option<char>) {
         let name = match *operand {
             Operand::Symbol(symbol)
             | Operand::Memory(Address { displacement: Displacement::Symbol(symbol), .. }) => {
-                reference(module, symbol)
+                names.map_or("symbol".into(), |(module, _)| reference(module, symbol))
             }
-            Operand::Label(block) => label(code, block),
+            Operand::Label(block) => names.map_or(".".into(), |(_, code)| label(code, block)),
             _ => String::new(),
         };
         self.target.print_operand(operand, &name, modifier, &mut self.text);

@@ -112,6 +112,7 @@ impl Reuse {
         let (mut names, mut versions) =
             (FxHashMap::default(), FxHashMap::<Register, u64>::default());
         let mut constants = FxHashMap::<Key, (Register, BlockId)>::default();
+        let mut shared = FxHashSet::default();
         let Code { blocks, classes, .. } = code;
         for &block in &dominators.preorder {
             let (mut known, mut stores) = (FxHashMap::<Key, Register>::default(), 0);
@@ -165,12 +166,19 @@ impl Reuse {
                     _ => *known.entry(key).or_insert(result),
                 };
                 names.extend((earlier != result).then_some((result, earlier)));
+                shared.extend(
+                    (earlier != result && !instruction.effects.is_empty()).then_some(earlier),
+                );
                 earlier == result
             });
         }
         // A register that is written once may be read where that write does not dominate.
         for instruction in blocks.iter_mut().flat_map(|block| &mut block.instructions) {
             instruction.visit_registers_mut(|it, _| *it = names.get(it).copied().unwrap_or(*it));
+            // One wide load now serves for other bytes than its own.
+            if !shared.is_empty() && written(instruction).iter().any(|it| shared.contains(it)) {
+                instruction.place = super::Place::Unknown;
+            }
         }
     }
 

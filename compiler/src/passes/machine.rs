@@ -2,22 +2,30 @@
 
 use super::pass::{Pass, machine_pass, switch};
 use super::{ALWAYS, FROM_O1, FROM_O2, Level, Need};
+use super::{FROM_OS, scheduling};
 use crate::ir::{Line, Module};
+use crate::machine::schedule::Costs;
 use crate::machine::{self, Code, Frame, TooFewRegisters};
 use crate::target::{Families, Target};
 use crate::targets::m68k;
 use crate::{Settings, limits};
 
 /// What a pass over machine code can see besides its function.
-pub(crate) struct MachineContext<'a> {
+pub(crate) struct MachineContext<'a, 'unit> {
     pub module: &'a mut Module,
     pub target: &'a dyn Target,
     pub settings: &'a Settings,
+    /// The model of the processor, if there is one.
+    pub costs: Option<&'a mut Costs<'unit>>,
     /// The function's frame, once that is laid out.
     pub frame: Option<Frame>,
     /// Why the function cannot be compiled. No pass runs after the one that says so.
     pub refusal: Option<(Line, String)>,
 }
+
+/// The targets whose pipelines take an instruction in every cycle, and those that issue aligned groups.
+const PIPELINED: Families = Families::M68K.complement();
+const GROUPED: Families = Families::ALPHA.union(Families::SPU);
 
 /// The passes over machine code, in order.
 #[rustfmt::skip]
@@ -27,7 +35,11 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
     // Registers are virtual.
     machine_pass("reuse", FROM_O1, |code, context| machine::reuse(code, context.target), "shares constants and masks, and moves them out of loops").only(Families::M68K.complement()),
     machine_pass("store-directly", FROM_O1, |code, _| m68k::peephole::store_directly(code), "stores constants and loaded values with no register between").only(Families::M68K),
+    switch("schedule-accesses", FROM_OS, "lets the schedulers exchange loads and stores that cannot overlap").only(PIPELINED),
+    machine_pass("pipeline", FROM_O2, scheduling::pipeline, "starts each turn of a loop of one block before the last has ended").only(PIPELINED).also(&["modulo-sched"]),
     machine_pass("coalesce", Need::From(Level::None), |code, _| machine::coalesce(code), "gives the two ends of a copy one register").also(&["tree-coalesce-vars"]),
+    switch("schedule-across", FROM_O2, "lets `schedule` fill idle cycles with harmless instructions from beyond a branch").only(PIPELINED).also(&["sched-interblock", "sched-spec"]),
+    machine_pass("schedule", FROM_OS, scheduling::early, "orders instructions for the pipeline, as far as the registers allow").only(PIPELINED).also(&["schedule-insns"]),
     switch("split-lives", FROM_O1, "keeps a value in a register in one place and in memory in another, round loops and calls").also(&["caller-saves"]),
     switch("remake", FROM_O1, "makes a constant or an address again instead of keeping it in memory").also(&["lra-remat"]),
     switch("share-slots", FROM_O1, "lets values that are in memory at different times share a slot").also(&["ira-share-spill-slots"]),
@@ -39,11 +51,21 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
     machine_pass("sweep", FROM_O1, |code, context| machine::sweep(code, context.target.registers()), "drops instructions whose results nothing reads"),
     machine_pass("spell-moves", ALWAYS, |code, context| machine::spell_moves(code, context.target), "turns copies and spills into the target's instructions"),
     machine_pass("lay-out-frame", ALWAYS, lay_out_frame, "gives variables their places on the stack"),
-    machine_pass("order", ALWAYS, |code, context| machine::order_blocks(code, context.target), "puts blocks in order, and adds jumps"),
+    machine_pass("reorder-blocks", FROM_O1, scheduling::reorder_blocks, "lets each block fall into its likeliest successor, and puts what is cold last"),
+    machine_pass("duplicate-tails", FROM_O2, scheduling::duplicate_tails, "replaces a jump to a short block with a copy of it"),
+    machine_pass("order", ALWAYS, |code, context| machine::order_blocks(code, context.target), "adds the jumps that the order of the blocks needs"),
     machine_pass("finish", ALWAYS, finish, "adds the prologue and the epilogues"),
 
     // Every instruction is one of the target's, and in its place.
     machine_pass("shorten", FROM_O1, |code, _| m68k::peephole::shorten(code), "uses shorter forms of instructions").only(Families::M68K),
+    machine_pass("overlap", FROM_OS, scheduling::overlap, "orders a loop's instructions to work beside the FPU and the bus").only(Families::M68K).also(&["schedule-insns2"]),
+    machine_pass("reschedule", FROM_OS, scheduling::late, "orders instructions again, with the spills, the prologue and the epilogues").only(PIPELINED).also(&["schedule-insns2"]),
+    machine_pass("align-functions", FROM_O2, scheduling::align_functions, "aligns each function"),
+    machine_pass("align-loops", FROM_O2, scheduling::align_loops, "aligns the start of each busy loop"),
+    machine_pass("align-jumps", FROM_O2, scheduling::align_jumps, "aligns the busy blocks that are only jumped to"),
+    switch("padding", FROM_O2, "lets `slot` and `hints` add instructions that do nothing, where they save cycles").only(GROUPED),
+    machine_pass("slot", FROM_OS, scheduling::slot, "fits instructions to the aligned groups that issue together").only(GROUPED),
+    machine_pass("hints", FROM_O1, scheduling::hints, "hints the branches that are likely to be taken").only(Families::SPU).also(&["branch-hints"]),
 ];
 
 fn allocate(code: &mut Code, context: &mut MachineContext) {
@@ -54,6 +76,7 @@ fn allocate(code: &mut Code, context: &mut MachineContext) {
 }
 
 fn lay_out_frame(code: &mut Code, context: &mut MachineContext) {
+    code.mark_private_places();
     let target = context.target;
     let size =
         context.frame.insert(Frame::lay_out(code, target.registers(), target.frame_rules())).size;

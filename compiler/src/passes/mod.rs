@@ -26,6 +26,7 @@ mod propagate;
 mod regroup;
 mod replacements;
 mod scatter;
+mod scheduling;
 mod simplify;
 mod size;
 mod survey;

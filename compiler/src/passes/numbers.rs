@@ -27,4 +27,10 @@ impl Number {
 /// Every number.
 #[rustfmt::skip]
 pub static NUMBERS: &[Number] = &[
+    Number { name: "pipeline", range: 1..=12, is_power_of_two: false, families: Families::M68K.complement(), description: "the most turns of a loop that overlap" },
+    Number { name: "duplicate-tails", range: 0..=32, is_power_of_two: false, families: Families::all(), description: "the most instructions that are copied to save a jump" },
+    Number { name: "align-functions", range: 1..=128, is_power_of_two: true, families: Families::all(), description: "the bytes that functions are aligned to, if the target needs no more" },
+    Number { name: "align-loops", range: 1..=128, is_power_of_two: true, families: Families::all(), description: "the bytes that loops are aligned to" },
+    Number { name: "align-jumps", range: 1..=128, is_power_of_two: true, families: Families::all(), description: "the bytes that the targets of jumps are aligned to" },
+    Number { name: "padding", range: 0..=8, is_power_of_two: false, families: Families::ALPHA.union(Families::SPU), description: "the instructions of padding that are worth one cycle in each call" },
 ];

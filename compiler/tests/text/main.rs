@@ -12,10 +12,11 @@
 //! Runs of white space in the text are one space. `CASE=word cargo test` runs the files whose paths
 //! hold that word.
 
+mod processors;
+
 use cyclade_assembler::Source;
+use cyclade_compiler::Options;
 use cyclade_compiler::passes::{self, Level, Need};
-use cyclade_compiler::target::Target;
-use cyclade_compiler::{Options, ir::Type, targets};
 use regex_lite::Regex;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -28,16 +29,11 @@ fn root() -> &'static Path {
 fn compile(path: &Path, text: &str, command: &str) -> Result<Vec<String>, String> {
     let mut words = command.split_whitespace();
     let is_finite = command.contains("-ffinite-math-only");
-    let (target, family): (Box<dyn Target>, _) = match words.next().unwrap_or("") {
-        "21164" => (Box::new(targets::Alpha::new(false, is_finite)), "alpha"),
-        "21164a" => (Box::new(targets::Alpha::new(true, is_finite)), "alpha"),
-        "68020" => (Box::new(targets::M68k::new()), "m68k"),
-        "spu" => (Box::new(targets::Spu::new(false)), "spu"),
-        "x60" => (Box::new(targets::RiscV::new(Type::I64, 256)), "riscv"),
-        "rv32" => (Box::new(targets::RiscV::new(Type::I32, 256)), "riscv"),
-        other => return Err(format!("no target is called `{other}`")),
-    };
-    let mut options = Options { level: Level::Speed, verifies: true, ..Options::default() };
+    let name = words.next().unwrap_or("");
+    let processors::Processor { target, model, family } =
+        processors::named(name, is_finite).ok_or(format!("no target is called `{name}`"))?;
+    let mut options =
+        Options { level: Level::Speed, verifies: true, model: Some(model), ..Options::default() };
     let runtime = root().join("../runtime");
     options.reading.read_file = |path, _| std::fs::read(path);
     options.reading.include_directories =

@@ -7,6 +7,7 @@ mod assembly;
 mod calls;
 mod exits;
 
+use super::places::Placer;
 use super::{Address, Area, Base, Block, Class, Code, Instruction, Kind, Operand, Register};
 use crate::analysis::{Dominators, Flow, Frequencies, Loops};
 use crate::ir::{self, BlockId, Function, Module, Op, Part, SymbolId, Type, Value};
@@ -28,6 +29,7 @@ pub struct Selector<'a> {
     /// The result so far.
     pub code: Code,
     target: &'a dyn Target,
+    placer: Option<Placer<'a>>,
     classes: Option<Table<Value, Class>>,
     registers: Table<Value, Option<Register>>,
     uses: Table<Value, u32>,
@@ -51,6 +53,8 @@ pub fn select(
 ) -> Code {
     let flow = Flow::of(function);
     let frequencies = Frequencies::of(function, &flow, &Loops::of(&flow, &Dominators::of(&flow)));
+    let placer =
+        settings.is_on("schedule-accesses").then(|| Placer::new(function, &flow, module, target));
     let order = flow.order;
     let mut epochs = function.values.parallel(None);
     for &block in &order {
@@ -76,6 +80,8 @@ pub fn select(
         order: Vec::new(),
         classes: Vec::new(),
         slots: function.slots.clone(),
+        named_slots: function.slots.len(),
+        footprints: Vec::new(),
         outgoing_bytes: 0,
         is_dynamic: false,
         is_reentered: false,
@@ -87,6 +93,7 @@ pub fn select(
         settings,
         code,
         target,
+        placer,
         classes: target.classes(function),
         registers: function.values.parallel(None),
         uses: function.use_counts(&order),
@@ -231,6 +238,9 @@ impl<'a> Selector<'a> {
             {
                 self.epoch = self.epochs[value].expect("the instruction is in a block");
                 self.instruction(value, &results);
+                if let Some(placer) = &self.placer {
+                    placer.mark(value, &self.registers, &mut self.pending, &mut self.code);
+                }
                 self.flush(instruction.line, &mut reversed);
             }
             results.clear();

@@ -6,14 +6,26 @@ use super::select::{Selection, TESTS};
 use super::{Alpha, finish};
 use crate::ir::{BlockId, Module, Op, SymbolId, Type, Value};
 use crate::machine::{
-    Address, Base, Class, Code, Displacement, Effects, Frame, FrameRules, Instruction,
-    InstructionSet, Kind, Operand, Reference, Register, RegisterFile, RegisterSet, Selector,
+    Address, Base, Class, Code, Displacement, Effects, Frame, FrameRules, Habits, Instruction,
+    InstructionSet, Kind, Operand, Reference, Register, RegisterFile, RegisterSet, Selector, Spot,
 };
 use std::fmt::Write;
 
 impl InstructionSet for Alpha {
     fn registers(&self) -> &RegisterFile {
         &self.file
+    }
+
+    fn habits(&self) -> Habits {
+        Habits {
+            group: 16,
+            padding: &[("unop", Spot::End), ("nop", Spot::Within), ("fnop", Spot::Within)],
+            alignment: 16,
+            trapping: FLOATS.members,
+            increments: &[("lda", 1), ("addq", 1), ("subq", -1)],
+            merged_bytes: 8,
+            ..Habits::PLAIN
+        }
     }
 
     fn frame_rules(&self) -> FrameRules {

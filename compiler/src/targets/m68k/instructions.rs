@@ -6,7 +6,7 @@ use super::{M68k, abi, conditions, finish, mnemonics, peephole};
 use crate::Table;
 use crate::ir::{BlockId, Function, Module, Type, Value};
 use crate::machine::{
-    Address, Base, Class, Code, Displacement, Effects, Frame, FrameRules, Instruction,
+    Address, Base, Class, Code, Displacement, Effects, Frame, FrameRules, Habits, Instruction,
     InstructionSet, Kind, Operand, Register, RegisterFile, Selector, Step,
 };
 
@@ -49,6 +49,10 @@ fn address_text(Address { base, index, displacement, step }: Address, name: &str
 impl InstructionSet for M68k {
     fn registers(&self) -> &RegisterFile {
         &self.file
+    }
+
+    fn habits(&self) -> Habits {
+        Habits { alignment: 4, jump_worth: 2, keeps_loops_whole: true, ..Habits::PLAIN }
     }
 
     fn frame_rules(&self) -> FrameRules {

@@ -5,8 +5,8 @@ use super::select::{BRANCHES, Selection, access};
 use super::{RiscV, finish};
 use crate::ir::{BlockId, Module, Op, Type, Value};
 use crate::machine::{
-    Address, Base, Class, Code, Displacement, Effects, Frame, FrameRules, Instruction,
-    InstructionSet, Kind, Operand, Reference, Register, RegisterFile, Selector,
+    Address, Base, Class, Code, Displacement, Effects, Frame, FrameRules, Habits, Instruction,
+    InstructionSet, Kind, Operand, Reference, Register, RegisterFile, RegisterSet, Selector,
 };
 use std::fmt::Write;
 
@@ -29,6 +29,14 @@ fn transfer(mnemonic: &'static str, register: Operand, address: Address) -> Inst
 impl InstructionSet for RiscV {
     fn registers(&self) -> &RegisterFile {
         &self.file
+    }
+
+    fn habits(&self) -> Habits {
+        Habits {
+            grouped: RegisterSet::span(FIRST_VECTOR, FIRST_VECTOR + 31),
+            increments: &[("addi", 1)],
+            ..Habits::PLAIN
+        }
     }
 
     fn frame_rules(&self) -> FrameRules {

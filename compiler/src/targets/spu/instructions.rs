@@ -5,8 +5,8 @@ use super::select::Selection;
 use super::{Spu, abi, finish};
 use crate::ir::{BlockId, Module, Op, Type, Value};
 use crate::machine::{
-    Address, Base, Class, Code, Displacement, Effects, Frame, FrameRules, Instruction,
-    InstructionSet, Kind, Operand, Reference, Register, RegisterFile, Selector,
+    Address, Base, Class, Code, Displacement, Effects, Frame, FrameRules, Habits, Instruction,
+    InstructionSet, Kind, Operand, Reference, Register, RegisterFile, Selector, Spot,
 };
 use std::fmt::Write;
 
@@ -24,6 +24,20 @@ pub fn copy(to: Register, from: Register) -> Instruction {
 impl InstructionSet for Spu {
     fn registers(&self) -> &RegisterFile {
         &self.file
+    }
+
+    fn habits(&self) -> Habits {
+        Habits {
+            group: 8,
+            padding: &[("lnop", Spot::End), ("nop", Spot::Start)],
+            alignment: 8,
+            is_faultless: true,
+            increments: &[("ai", 1)],
+            displacement_unit: QUADWORD as i64,
+            merged_bytes: QUADWORD,
+            jump_worth: 12,
+            ..Habits::PLAIN
+        }
     }
 
     fn frame_rules(&self) -> FrameRules {

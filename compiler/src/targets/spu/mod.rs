@@ -2,6 +2,7 @@
 
 mod abi;
 mod finish;
+pub(crate) mod hints;
 mod inline;
 mod instructions;
 mod registers;

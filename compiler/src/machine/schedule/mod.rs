@@ -1,0 +1,16 @@
+//! Scheduling, by the simulator's own [model](crate::model) of the processor.
+
+mod costs;
+mod graph;
+mod list;
+mod modulo;
+mod pressure;
+mod regions;
+mod slot;
+mod timer;
+
+pub use costs::Costs;
+pub use modulo::pipeline_loops;
+pub use regions::{overlap, schedule_early, schedule_late};
+pub use slot::slot;
+pub use timer::Timer;
