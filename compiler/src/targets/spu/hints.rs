@@ -12,8 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// The bytes of an instruction, and of an aligned pair.
 const WORD: u64 = 4;
 const PAIR: u64 = 8;
-/// The most bytes between a hint and its branch: what the hint's field holds, less room for other hints.
-const REACH: u64 = 236 * WORD;
+/// The most bytes between a hint and its branch: what the hint's field holds.
+const REACH: u64 = 254 * WORD;
 /// The most pairs that the model is expected to want between the two.
 const MOST_PAIRS: usize = 32;
 /// How many more instructions are searched for an `lnop` that a hint can replace.
@@ -267,7 +267,22 @@ impl Hinter<'_> {
         hints.retain(|hint| !dropped.contains(&hint.branch));
         hints.extend(added);
         hints.sort_by_key(|hint| hint.at);
+        self.drop_distant(&mut hints);
         hints
+    }
+
+    /// Drops the hints that the others, and their padding, put too far from their branches.
+    fn drop_distant(&self, hints: &mut Vec<Hint>) {
+        let mut added = vec![0; self.lines.len() + 1];
+        for hint in hints.iter() {
+            added[hint.at + 1] += PAIR;
+            added[hint.branch + 1] += PAIR * hint.padding;
+        }
+        (1..added.len()).for_each(|line| added[line] += added[line - 1]);
+        hints.retain(|&Hint { at, branch, .. }| {
+            let between = added[at.max(branch) + 1] - added[at.min(branch)];
+            self.address(at).abs_diff(self.address(branch)) + between <= REACH
+        });
     }
 
     /// For each loop, the last lines of the blocks that enter it.

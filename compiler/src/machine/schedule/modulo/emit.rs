@@ -65,7 +65,7 @@ impl Emitter<'_> {
 
         let initial =
             body.nodes.iter().enumerate().filter_map(|(index, node)| {
-                Some(Instruction::copy(name(index, -1), node.initial?))
+                node.initial.map(|from| Instruction::copy(name(index, -1), from))
             });
         let mut prologue: Vec<_> = initial.collect();
         let is_work = |&node: &usize| node != body.branch;
