@@ -20,6 +20,8 @@ pub struct Habits {
     pub padding: &'static [(&'static str, Spot)],
     /// The alignment that suits the start of a loop or a function.
     pub alignment: u64,
+    /// The instruction that fills the room before an aligned block, if the assembler would put none.
+    pub filler: Option<u16>,
     /// Whether no instruction can fault, whatever its address or its operands.
     pub is_faultless: bool,
     /// An instruction that names one of these registers can trap.
@@ -44,6 +46,7 @@ impl Habits {
         group: 1,
         padding: &[],
         alignment: 1,
+        filler: None,
         is_faultless: false,
         trapping: RegisterSet::EMPTY,
         grouped: RegisterSet::EMPTY,

@@ -171,8 +171,10 @@ impl<'a> Printer<'a> {
         }
         for &id in &code.order {
             let block = &code.blocks[id];
-            if block.alignment > 1 {
-                say!(self, "\t.balign {}", block.alignment);
+            match (block.alignment, self.target.habits().filler) {
+                (..=1, _) => {}
+                (bytes, Some(word)) => say!(self, "\t.balignw {bytes},{word:#x}"),
+                (bytes, None) => say!(self, "\t.balign {bytes}"),
             }
             if is_named[id] {
                 say!(self, "{}:", label(code, id));

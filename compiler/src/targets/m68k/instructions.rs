@@ -52,7 +52,9 @@ impl InstructionSet for M68k {
     }
 
     fn habits(&self) -> Habits {
-        Habits { alignment: 4, jump_worth: 2, keeps_loops_whole: true, ..Habits::PLAIN }
+        // `movea.l a4,a4`, since `nop` waits for the bus.
+        let filler = Some(0x284c);
+        Habits { alignment: 4, filler, jump_worth: 2, keeps_loops_whole: true, ..Habits::PLAIN }
     }
 
     fn frame_rules(&self) -> FrameRules {
