@@ -51,6 +51,7 @@ impl Compiler {
         wanted.features.iter().try_for_each(|feature| options.set_feature(feature))?;
         let request = platform::Request { machine: &wanted.machine, is_finite: options.is_finite };
         let platform = (cpu.family.c)(&cpu.parameters, &request)?;
+        options.model = Some(platform.model);
         let library = Library::of(platform.library);
         options.reading.macros = wanted.definitions.clone();
         options.reading.include_directories = wanted.include_directories.clone();

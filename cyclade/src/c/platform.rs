@@ -2,8 +2,10 @@
 
 use crate::Error;
 use crate::assembly::refusal;
+use cyclade_compiler::model::Model;
 use cyclade_compiler::target::Target;
 use cyclade_runtime::Variant;
+use std::sync::Arc;
 
 /// The options that a family may heed.
 pub struct Request<'a> {
@@ -36,13 +38,24 @@ impl Request<'_> {
 /// A target, and what goes with it.
 pub struct Platform {
     pub target: Box<dyn Target>,
+    /// The processor that code is scheduled for.
+    pub model: Arc<dyn Model>,
     pub library: Variant,
     /// The `-m` options of the assembler.
     pub assembler_options: Vec<String>,
 }
 
 impl Platform {
-    pub fn new(target: impl Target + 'static, library: Variant) -> Self {
-        Self { target: Box::new(target), library, assembler_options: Vec::new() }
+    pub fn new(
+        target: impl Target + 'static,
+        model: impl Model + 'static,
+        library: Variant,
+    ) -> Self {
+        Self {
+            target: Box::new(target),
+            model: Arc::new(model),
+            library,
+            assembler_options: Vec::new(),
+        }
     }
 }

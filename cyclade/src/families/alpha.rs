@@ -5,6 +5,7 @@ use crate::c::platform::{Platform, Request};
 use crate::family::{Family, Language};
 use crate::tune::rules::{self, Rules};
 use crate::{debugger, system};
+use cyclade_compiler::model::Simulated;
 use cyclade_compiler::targets;
 use cyclade_isa_alpha::{self as alpha, Alpha};
 use cyclade_runtime::Variant;
@@ -45,5 +46,12 @@ fn c(parameters: &Parameters, request: &Request) -> Result<Platform, Error> {
     request.check(&["ieee", "no-bwx"])?;
     let has_bwx = parameters.switch("bwx")? && !request.has("no-bwx");
     let library = if has_bwx { Variant::AlphaBwx } else { Variant::Alpha };
-    Ok(Platform::new(targets::Alpha::new(has_bwx, request.is_finite), library))
+    let (processor, parameters) = (Alpha::new(parameters)?, parameters.clone());
+    let syntax =
+        move |_: &Alpha| alpha::AlphaSyntax::new(&parameters).expect("the model has read them");
+    Ok(Platform::new(
+        targets::Alpha::new(has_bwx, request.is_finite),
+        Simulated { processor, syntax },
+        library,
+    ))
 }

@@ -4,6 +4,7 @@ use crate::c::platform::{Platform, Request};
 use crate::family::{Family, Language, Prepared};
 use crate::tune::rules::{self, Rules};
 use crate::{Call, Error, Run, debugger, system};
+use cyclade_compiler::model::Simulated;
 use cyclade_compiler::targets;
 use cyclade_isa_m68k::syntax::{M68kSyntax, M68kTarget};
 use cyclade_isa_m68k::{self as m68k, M68k};
@@ -50,7 +51,8 @@ fn prepare(parameters: &Parameters, run: &Run) -> Result<Prepared, Error> {
     Ok((Box::new(model), system::routine(m68k::BareMachine::new(run.program.flat), call)))
 }
 
-fn c(_: &Parameters, request: &Request) -> Result<Platform, Error> {
+fn c(parameters: &Parameters, request: &Request) -> Result<Platform, Error> {
     request.check(&["68020", "68030", "68881"])?;
-    Ok(Platform::new(targets::M68k::new(), Variant::M68k))
+    let (processor, syntax) = (M68k::new(parameters)?, |own: &M68k| M68kSyntax::new(own.model()));
+    Ok(Platform::new(targets::M68k::new(), Simulated { processor, syntax }, Variant::M68k))
 }

@@ -5,6 +5,7 @@ use crate::family::{Family, Language, Prepared};
 use crate::tune::rules::{self, Rules};
 use crate::{Error, Program, Run, debugger, system};
 use cyclade_compiler::ir::Type;
+use cyclade_compiler::model::Simulated;
 use cyclade_compiler::targets;
 use cyclade_isa_rvv::{self as rvv, RiscV, Xlen};
 use cyclade_os::bare::Mailbox;
@@ -67,7 +68,9 @@ fn c(parameters: &Parameters, request: &Request) -> Result<Platform, Error> {
     };
     request.check(&["arch=rv64gcv", "abi=lp64d", "arch=rv32gcv", "abi=ilp32d"])?;
     request.check(&options)?;
-    let vlen = RiscV::new(parameters, Xlen::Rv64)?.isa().vlen;
-    let platform = Platform::new(targets::RiscV::new(word, vlen.into()), library);
+    let processor = RiscV::new(parameters, if is_narrow { Xlen::Rv32 } else { Xlen::Rv64 })?;
+    let target = targets::RiscV::new(word, processor.isa().vlen.into());
+    let syntax = |own: &RiscV| rvv::RiscVSyntax::new(own.isa());
+    let platform = Platform::new(target, Simulated { processor, syntax }, library);
     Ok(Platform { assembler_options: options.map(str::to_owned).into(), ..platform })
 }

@@ -5,6 +5,7 @@ use crate::family::{Family, Language, Prepared};
 use crate::system::{Guest, System};
 use crate::tune::rules::{self, Rules};
 use crate::{Error, Ppe, Program, Run};
+use cyclade_compiler::model::Simulated;
 use cyclade_compiler::targets;
 use cyclade_isa_spu::ppe::Thread;
 use cyclade_isa_spu::{self as spu, Spu};
@@ -84,5 +85,7 @@ impl Guest for Thread {
 fn c(parameters: &Parameters, request: &Request) -> Result<Platform, Error> {
     request.check(&[])?;
     let target = targets::Spu::new(parameters.switch("float.enhanced_double")?);
-    Ok(Platform::new(target, Variant::Spu))
+    let (processor, parameters) = (Spu::new(parameters)?, parameters.clone());
+    let syntax = move |_: &Spu| spu::SpuSyntax::new(&parameters).expect("the model has read them");
+    Ok(Platform::new(target, Simulated { processor, syntax }, Variant::Spu))
 }

@@ -63,10 +63,9 @@ impl Emitter<'_> {
             }
         };
 
-        let initial =
-            body.nodes.iter().enumerate().filter_map(|(index, node)| {
-                node.initial.map(|from| Instruction::copy(name(index, -1), from))
-            });
+        let initial = body.nodes.iter().enumerate().filter_map(|(index, node)| {
+            node.initial.map(|from| Instruction::copy(name(index, -1), from))
+        });
         let mut prologue: Vec<_> = initial.collect();
         let is_work = |&node: &usize| node != body.branch;
         (0..plan.stages - 1).for_each(|number| {
