@@ -13,6 +13,7 @@ use super::{Campaign, in_parallel};
 /// A union would show the byte order and the padding, which a target need not share with its judge.
 const GENERATOR_OPTIONS: [&str; 4] = ["--no-unions", "--concise", "--max-funcs", "5"];
 const COMPILER_OPTIONS: [&str; 2] = ["-fsigned-char", "-I/usr/include/csmith"];
+const PACKING: &str = "#pragma pack(1)";
 /// Some programs loop for ever. One is left out if gcc's build runs longer than this.
 const PATIENCE: &str = "--max-instructions=20000000";
 /// The status of a run that has met such a limit.
@@ -21,10 +22,22 @@ const STOPPED: i32 = 124;
 /// A program, and what gcc's builds print.
 struct Program {
     source: PathBuf,
+    /// The same, or a copy with no packing if it [may misalign](may_misalign) a pointer.
+    aligned: PathBuf,
     /// With a 64-bit `long`, on the Alpha.
     wide: String,
     /// With a 32-bit `long`, on the big-endian 68020.
     narrow: String,
+}
+
+/// Whether a program may point to a member of a packed structure. Such a pointer is misaligned, which
+/// C forbids and only the SPU minds.
+fn may_misalign(text: &str) -> bool {
+    let names_member = |rest: &str| {
+        let is_in_operand = |letter: char| letter.is_alphanumeric() || "_.[]".contains(letter);
+        rest.split(|letter| !is_in_operand(letter)).next().is_some_and(|it| it.contains(".f"))
+    };
+    text.contains(PACKING) && text.split('&').skip(1).any(names_member)
 }
 
 /// Writes the program for a seed. Returns gcc's answers, a line each, or nothing if it does not end.
@@ -56,9 +69,19 @@ fn program(product: &Product, seed: u64) -> Result<Option<Program>> {
         let text = generate(product, seed, &source).with_context(|| format!("seed {seed}"))?;
         fs::write(&answers, text)?;
     }
+    let (text, mut aligned) = (fs::read_to_string(&source)?, source.clone());
+    if may_misalign(&text) {
+        aligned.set_file_name(format!("{seed}-unpacked.c"));
+        fs::write(&aligned, text.replace(PACKING, ""))?;
+    }
     let answers = fs::read_to_string(answers)?;
     let mut lines = answers.split_inclusive('\n').map(str::to_owned);
-    Ok(lines.next().zip(lines.next()).map(|(wide, narrow)| Program { source, wide, narrow }))
+    Ok(lines.next().zip(lines.next()).map(|(wide, narrow)| Program {
+        source,
+        aligned,
+        wide,
+        narrow,
+    }))
 }
 
 /// Compares `count` programs, from seed `first` on.
@@ -72,7 +95,11 @@ pub fn run(campaign: &Campaign, first: u64, count: u64) -> Result<()> {
     }
     let mut failures = 0;
     for way in campaign.ways() {
-        let run = |program: &Program| way.run(&product, &program.source, &COMPILER_OPTIONS);
+        let source = |program: &Program| match way.target.linux {
+            Some(_) => program.source.clone(),
+            None => program.aligned.clone(),
+        };
+        let run = |program: &Program| way.run(&product, &source(program), &COMPILER_OPTIONS);
         let (mut agreed, mut too_large) = (0, 0);
         for (program, verdict) in programs.iter().zip(in_parallel(&programs, run)?) {
             let expected = if way.target.bits == 64 { &program.wide } else { &program.narrow };
@@ -81,7 +108,7 @@ pub fn run(campaign: &Campaign, first: u64, count: u64) -> Result<()> {
                 Verdict::SetAside(why) if why.contains("local store") => too_large += 1,
                 Verdict::Printed(why) | Verdict::SetAside(why) | Verdict::Failed(why) => {
                     let why = format!("{why:?}, where gcc's prints {expected:?}");
-                    way.report(&program.source, &COMPILER_OPTIONS, &why);
+                    way.report(&source(program), &COMPILER_OPTIONS, &why);
                     failures += 1;
                 }
             }

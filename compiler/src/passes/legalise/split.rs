@@ -125,6 +125,7 @@ fn halve(builder: &mut Builder, pairs: &mut Pairs, value: Value, is_big_endian: 
                 low,
             ]
         }
+        (Op::Copy, &[high, low]) => [high, low],
         (Op::Select, &[condition, a_high, a_low, b_high, b_low]) => {
             [builder.select(condition, a_high, b_high), builder.select(condition, a_low, b_low)]
         }
