@@ -9,6 +9,7 @@ mod known;
 mod location;
 mod loops;
 mod orders;
+mod phases;
 mod ranges;
 mod speculation;
 
@@ -20,5 +21,6 @@ pub use frequencies::Frequencies;
 pub use location::{Anchor, Location, Object};
 pub use loops::{Loop, LoopId, Loops};
 pub use orders::Orders;
+pub use phases::{Phase, Phases};
 pub use ranges::{Ranges, Shortcut};
 pub use speculation::{can_trap, is_always_readable};

@@ -168,6 +168,7 @@ pub struct Function {
     /// Where it is defined.
     pub line: Line,
     floating: FxHashMap<(Op, Type), Value>,
+    sink: Option<SlotId>,
 }
 
 impl Function {
@@ -183,6 +184,7 @@ impl Function {
             slots,
             restricted,
             scopes: 0,
+            sink: None,
             inlining,
             line,
             floating,
@@ -263,6 +265,26 @@ impl Function {
         blocks.iter().for_each(|&block| {
             self.blocks[block].parameters.retain(|&parameter| is_kept(parameter))
         });
+    }
+
+    /// The address of room for any value, which nothing reads. The function must not be inlined afterwards.
+    pub fn sink(&mut self) -> Value {
+        let bytes = Type::Vector(super::Lane::I8).bytes();
+        let slot = *self
+            .sink
+            .get_or_insert_with(|| self.slots.push(Slot { size: bytes, alignment: bytes }));
+        self.floating(Op::Slot(slot), self.pointer)
+    }
+
+    /// For a choice between an address and a [sink](Self::sink): its condition, the sink, whether that is
+    /// chosen if the condition holds, and the address.
+    pub fn unless_sunk(&self, address: Value) -> Option<(Value, Value, bool, Value)> {
+        let is_sink = |value: Value| matches!(self.values[value].op, Op::Slot(slot) if self.sink == Some(slot));
+        match (&self.values[address].op, &self.values[address].operands[..]) {
+            (Op::Select, &[condition, a, b]) if is_sink(a) => Some((condition, a, true, b)),
+            (Op::Select, &[condition, a, b]) if is_sink(b) => Some((condition, b, false, a)),
+            _ => None,
+        }
     }
 
     /// The type of a value.

@@ -66,6 +66,11 @@ pub trait InstructionSet: Sync {
         unreachable!("the target makes no call as a jump")
     }
 
+    /// The instruction that puts a function's result in its physical register.
+    fn give_result(&self, _: &Selector, to: Register, from: Register) -> Instruction {
+        Instruction::copy(to, from)
+    }
+
     /// Emits a load or a store of an argument of type `ty` on the stack.
     fn access_argument(
         &self,

@@ -5,11 +5,15 @@ use crate::analysis::{Aliases, Anchor, Flow, Location, Object};
 use crate::ir::{Access, Binary, BlockId, Function, Module, Op, Value};
 use crate::target::Target;
 use crate::{Id, Table};
+use rustc_hash::FxHashMap;
 
 /// How far an address's computation is followed for its stride.
 const STRIDE_DEPTH: u32 = 5;
 /// How far an instruction's operands are searched for a load that has been folded into it.
 const FOLD_DEPTH: u32 = 3;
+
+/// The furthest apart that two accesses can be for one to stand for both.
+const NEAR: u64 = 16;
 
 /// What an instruction accesses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,7 +35,8 @@ pub struct Footprint {
     stride: Option<i64>,
     /// Whether it is anchored where others in its block are, and not in another turn of a loop.
     is_current: bool,
-    is_stored: bool,
+    /// How many of its bytes are known to be stored. Zero if it is only loaded.
+    stored: u64,
     /// It is stored by rewriting this many aligned bytes around it, or is 1.
     merged_bytes: u64,
     /// Whether its object has those bytes to itself.
@@ -53,7 +58,7 @@ impl Footprint {
         // A store that rewrites its neighbours would undo another's, but gives a load the same bytes.
         let span = self.merged_bytes.max(later.merged_bytes);
         let is_part =
-            |own: &Self| own.is_stored && (own.location.size < span || own.merged_bytes > 1);
+            |own: &Self| own.stored > 0 && (own.location.size < span || own.merged_bytes > 1);
         let margin = if is_part(self) && is_part(later) { span - 1 } else { 0 };
         match self.distance_to(later, turns) {
             Some(distance @ 0..) => distance.unsigned_abs() < self.location.size + margin,
@@ -110,6 +115,66 @@ impl Code {
             None => footprint.is_current &= turns == 0,
         }
         self.add_footprint(footprint)
+    }
+
+    /// The place of one access that does the work of two in a block.
+    pub fn join_places(&mut self, first: Place, second: Place) -> Place {
+        let (Place::Known(own), Place::Known(other)) = (first, second) else {
+            return Place::Unknown;
+        };
+        let [own, other] = [own, other].map(|index| self.footprints[index as usize]);
+        let Some(distance) =
+            own.distance_to(&other, 0).filter(|distance| distance.unsigned_abs() <= NEAR)
+        else {
+            return Place::Unknown;
+        };
+        let (start, end) = (
+            distance.min(0),
+            (own.location.size as i64).max(distance + other.location.size as i64),
+        );
+        let (offset, access) = (
+            own.location.offset.wrapping_add(start),
+            own.location.access.common(other.location.access),
+        );
+        let are_apart = !own.location.may_overlap(&other.location);
+        self.add_footprint(Footprint {
+            location: Location { offset, size: (end - start) as u64, access, ..own.location },
+            stored: if are_apart {
+                own.stored + other.stored
+            } else {
+                own.stored.max(other.stored)
+            },
+            merged_bytes: own.merged_bytes.max(other.merged_bytes),
+            ..own
+        })
+    }
+
+    /// Gives the load of each of these registers the places of the others that it now stands for.
+    pub fn widen_loads(&mut self, shared: &FxHashMap<Register, Vec<Place>>) {
+        for id in self.blocks.ids().filter(|_| !shared.is_empty()) {
+            let mut instructions = std::mem::take(&mut self.blocks[id].instructions);
+            for load in &mut instructions {
+                let mut place = load.place;
+                load.visit_registers(|register, role| {
+                    let others =
+                        shared.get(&register).filter(|_| role.writes()).into_iter().flatten();
+                    place = others.fold(place, |own, &other| self.join_places(own, other));
+                });
+                load.place = place;
+            }
+            self.blocks[id].instructions = instructions;
+        }
+    }
+
+    /// Notes that a store rewrites no neighbours, if it has come to replace all that `load` loads for it.
+    pub fn make_whole(&mut self, store: Place, load: Place) -> bool {
+        let (Place::Known(store), Place::Known(load)) = (store, load) else { return false };
+        let (load, store) = (self.footprints[load as usize], &mut self.footprints[store as usize]);
+        let is_whole = load.stored == load.location.size
+            && store.stored == store.merged_bytes
+            && store.location.covers(&load.location);
+        store.merged_bytes = if is_whole { 1 } else { store.merged_bytes };
+        is_whole
     }
 
     /// Marks the accesses to slots that the program cannot name, such as spills.
@@ -192,7 +257,14 @@ impl<'a> Placer<'a> {
         let mut accesses = Vec::new();
         self.find_accesses(value, registers, FOLD_DEPTH, &mut accesses);
         let ([access], Some(block)) = (&accesses[..], self.homes[value]) else { return };
-        let written = self.aliases.written_by(self.function, *access);
+        let written = self.aliases.written_by(self.function, *access).map(|own| {
+            let wanted = self.function.unless_sunk(self.function.values[*access].operands[0]);
+            wanted.map_or(own, |(.., address)| {
+                self.aliases.at(self.function, address, own.size, own.access)
+            })
+        });
+        let is_sure =
+            self.function.unless_sunk(self.function.values[*access].operands[0]).is_none();
         let Some(location) = written.or_else(|| self.aliases.read_by(self.function, *access))
         else {
             return;
@@ -205,7 +277,7 @@ impl<'a> Placer<'a> {
                 _ => Some(0),
             },
             is_current: true,
-            is_stored,
+            stored: if is_sure && is_stored { location.size } else { is_stored.into() },
             merged_bytes: if is_stored && effects.contains(Effects::LOADS) {
                 self.merged_bytes
             } else {

@@ -4,7 +4,7 @@
 //! allocator makes them anew wherever it has no room for them.
 
 use super::{Area, Class, Code, Effects, Instruction, InstructionSet, Kind, Operand};
-use super::{Register, RegisterSet, Role};
+use super::{Place, Register, RegisterSet, Role};
 use crate::analysis::{Dominators, Flow, Loops};
 use crate::ir::{BlockId, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -112,7 +112,7 @@ impl Reuse {
         let (mut names, mut versions) =
             (FxHashMap::default(), FxHashMap::<Register, u64>::default());
         let mut constants = FxHashMap::<Key, (Register, BlockId)>::default();
-        let mut shared = FxHashSet::default();
+        let mut shared = FxHashMap::<Register, Vec<Place>>::default();
         let Code { blocks, classes, .. } = code;
         for &block in &dominators.preorder {
             let (mut known, mut stores) = (FxHashMap::<Key, Register>::default(), 0);
@@ -166,20 +166,17 @@ impl Reuse {
                     _ => *known.entry(key).or_insert(result),
                 };
                 names.extend((earlier != result).then_some((result, earlier)));
-                shared.extend(
-                    (earlier != result && !instruction.effects.is_empty()).then_some(earlier),
-                );
+                if earlier != result && !instruction.effects.is_empty() {
+                    shared.entry(earlier).or_default().push(instruction.place);
+                }
                 earlier == result
             });
         }
         // A register that is written once may be read where that write does not dominate.
         for instruction in blocks.iter_mut().flat_map(|block| &mut block.instructions) {
             instruction.visit_registers_mut(|it, _| *it = names.get(it).copied().unwrap_or(*it));
-            // One wide load now serves for other bytes than its own.
-            if !shared.is_empty() && written(instruction).iter().any(|it| shared.contains(it)) {
-                instruction.place = super::Place::Unknown;
-            }
         }
+        code.widen_loads(&shared);
     }
 
     /// Says whether anything moved.

@@ -44,6 +44,7 @@ mod rows {
     pub const MERGE_BRANCHES: Pass = pass("merge-branches", FROM_O1, branches::merge, "makes one range test of two, and one branch of two where branches are dear");
     pub const IF_CONVERT: Pass = pass("if-convert", FROM_O1, branches::convert, "makes selects of branches with short arms").also(&["if-conversion"]);
     pub const SPECULATE_LOADS: Pass = pass("speculate-loads", FROM_O2, branches::speculate_loads, "moves loads that cannot fault above branches, here and in `if-convert`").only(Families::M68K.complement()).also(&["sched-spec-load"]);
+    pub const PREDICATE: Pass = pass("predicate", FROM_O2, predicate::run, "makes one block of an inner loop, in which masks choose the values and the stores that count").only(Families::SPU).also(&["tree-loop-if-convert"]);
     pub const SHARE: Pass = pass("share-code", FROM_OS, motion::share, "does once what both arms of a branch start with, or the store that they end with").also(&["code-hoisting", "crossjumping"]);
     pub const SINK: Pass = pass("sink", FROM_O1, motion::sink, "moves a computation into the arm that uses it").also(&["tree-sink"]);
     pub const REPEAT_COMPARISONS: Pass = pass("repeat-comparisons", FROM_O1, motion::repeat_comparisons, "compares again at each branch, where that beats keeping the result").only(Families::M68K.union(Families::RISCV));
@@ -149,6 +150,8 @@ pub static PASSES: &[(Stage, Pass)] = {
         (Legalising, TIDY),
         (Legalising, TRIM),
         (Legalising, SIMPLIFY),
+        (Legalising, TIDY),
+        (Legalising, PREDICATE),
         (Legalising, TIDY),
         (Legalising, REGROUP),
         (Legalising, EXPAND),

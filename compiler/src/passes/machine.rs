@@ -8,6 +8,7 @@ use crate::machine::schedule::Costs;
 use crate::machine::{self, Code, Frame, TooFewRegisters};
 use crate::target::{Families, Target};
 use crate::targets::m68k;
+use crate::targets::spu;
 use crate::{Settings, limits};
 
 /// What a pass over machine code can see besides its function.
@@ -32,8 +33,13 @@ const GROUPED: Families = Families::ALPHA.union(Families::SPU);
 pub(crate) static MACHINE_PASSES: &[Pass] = &[
     switch("select", ALWAYS, "chooses the target's instructions"),
 
+    switch("whole-stores", FROM_O1, "stores a whole quadword, with no load or shuffle, for a variable that has it to itself").only(Families::SPU),
+    switch("return-register", FROM_O1, "computes a result in the register that returns it").only(Families::SPU),
+    switch("leaf-link", FROM_O1, "does not save the link register in a function that makes no call").only(Families::SPU),
+
     // Registers are virtual.
     machine_pass("reuse", FROM_O1, |code, context| machine::reuse(code, context.target), "shares constants and masks, and moves them out of loops").only(Families::M68K.complement()),
+    machine_pass("merge-stores", FROM_O1, |code, _| spu::stores::merge(code), "loads and stores a quadword once for all the neighbours that are stored into it").only(Families::SPU).also(&["store-merging"]),
     machine_pass("store-directly", FROM_O1, |code, _| m68k::peephole::store_directly(code), "stores constants and loaded values with no register between").only(Families::M68K),
     switch("schedule-accesses", FROM_OS, "lets the schedulers exchange loads and stores that cannot overlap").only(PIPELINED),
     machine_pass("pipeline", FROM_O2, scheduling::pipeline, "starts each turn of a loop of one block before the last has ended").only(PIPELINED).also(&["modulo-sched"]),

@@ -21,6 +21,7 @@ mod motion;
 mod multiply;
 mod numbers;
 mod pass;
+mod predicate;
 mod promote;
 mod propagate;
 mod regroup;

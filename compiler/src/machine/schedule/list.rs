@@ -48,15 +48,16 @@ struct Lister<'a, 'b> {
     units: SmallVec<[(u8, u32); 4]>,
 }
 
-/// Schedules one turn. A node of a later `segment` takes only a place that would be empty.
+/// Schedules one turn, the most `urgent` first. A node of a later `segment` takes only a place that would be empty.
 pub fn list_schedule(
     graph: &Graph,
     segments: &[u32],
+    urgent: &[i32],
     mut pressure: Option<&mut Pressure>,
     costs: &mut Costs,
 ) -> Schedule {
-    let (size, heights) = (graph.size(), graph.heights());
-    let rank = |&node: &usize| (segments[node], Reverse(heights[node]), node);
+    let size = graph.size();
+    let rank = |&node: &usize| (segments[node], Reverse(urgent[node]), node);
     let count =
         |node: usize| graph.predecessors[node].iter().filter(|edge| edge.turns == 0).count();
     let mut waiting: Vec<_> = (0..size).map(count).collect();

@@ -3,7 +3,7 @@
 use super::costs::Costs;
 use super::graph::Graph;
 use super::list::list_schedule;
-use super::pressure::{BANKS, Banks, Mentions, Pressure};
+use super::pressure::{BANKS, Banks, ByBank, Mentions, Pressure};
 use crate::analysis::{Dominators, Flow, Loops};
 use crate::ir::BlockId;
 use crate::machine::{Code, Effects, Instruction, Kind, RegisterSet};
@@ -92,6 +92,42 @@ fn sequel(code: &Code, flow: &Flow, id: BlockId) -> Option<BlockId> {
     (is_own && !code.blocks[next].is_scheduled && !code.blocks[next].is_cold).then_some(next)
 }
 
+/// An order that needs no more registers than the `budget`, or than the order that there is.
+fn within_budget(
+    graph: &Graph,
+    segments: &[u32],
+    start: Pressure,
+    budget: ByBank,
+    costs: &mut Costs,
+) -> Option<Vec<usize>> {
+    let mut before = start.clone();
+    (0..graph.size()).for_each(|node| before.issue(node));
+    let mut attempt = |urgent: &[i32]| {
+        let mut limits = budget;
+        (0..=RETRIES).find_map(|_| {
+            let mut pressure = start.clone();
+            pressure.limits = limits;
+            let schedule = list_schedule(graph, segments, urgent, Some(&mut pressure), costs);
+            let excess: ByBank = std::array::from_fn(|bank| {
+                pressure.peaks[bank] - budget[bank].max(before.peaks[bank])
+            });
+            let is_tight = (0..BANKS)
+                .any(|bank| pressure.peaks[bank] > 0 && pressure.peaks[bank] >= limits[bank]);
+            (0..BANKS).for_each(|bank| limits[bank] -= 2 * excess[bank].max(0));
+            excess.iter().all(|&excess| excess <= 0).then_some((schedule, is_tight))
+        })
+    };
+    // Where registers are short, the longest chains may take them for what is needed only much later.
+    let by_height = attempt(&graph.heights());
+    let in_order = by_height
+        .as_ref()
+        .is_none_or(|&(_, is_tight)| is_tight)
+        .then(|| attempt(&vec![0; graph.size()]));
+    let best =
+        in_order.flatten().into_iter().chain(by_height).min_by_key(|(schedule, _)| schedule.length);
+    best.map(|(schedule, _)| schedule.order)
+}
+
 /// Schedules a function whose registers are virtual. If it `speculates`, what is harmless may rise above a branch.
 pub fn schedule_early(code: &mut Code, costs: &mut Costs, speculates: bool) {
     code.mark_private_places();
@@ -137,19 +173,8 @@ pub fn schedule_early(code: &mut Code, costs: &mut Costs, speculates: bool) {
         let is_exit = |chain: &[Instruction]| has(chain, Effects::ENDS_BLOCK) || is_pinned(chain);
         let arranged = rearrange(&instructions, is_pinned, |run| {
             let (graph, segments) = graph_of(run, is_exit, can_rise, code, costs);
-            let mut start = Pressure::new(run, repeats, code, &banks, &mentions);
-            let mut before = start.clone();
-            (0..run.len()).for_each(|node| before.issue(node));
-            start.limits = budget;
-            (0..=RETRIES).find_map(|_| {
-                let mut pressure = start.clone();
-                let order = list_schedule(&graph, &segments, Some(&mut pressure), costs).order;
-                let excess: [_; BANKS] = std::array::from_fn(|bank| {
-                    pressure.peaks[bank] - budget[bank].max(before.peaks[bank])
-                });
-                (0..BANKS).for_each(|bank| start.limits[bank] -= 2 * excess[bank].max(0));
-                excess.iter().all(|&excess| excess <= 0).then_some(order)
-            })
+            let start = Pressure::new(run, repeats, code, &banks, &mentions);
+            within_budget(&graph, &segments, start, budget, costs)
         });
         let mut rest = arranged.into_iter();
         for (position, &id) in trace.iter().enumerate() {
@@ -189,7 +214,7 @@ pub fn schedule_late(code: &mut Code, costs: &mut Costs) {
         let fixed = block.instructions.first().filter(is_opening).into_iter().count();
         let arranged = rearrange(&block.instructions[fixed..], is_exit, |run| {
             let (graph, segments) = graph_of(run, is_exit, |_| false, code, costs);
-            Some(list_schedule(&graph, &segments, None, costs).order)
+            Some(list_schedule(&graph, &segments, &graph.heights(), None, costs).order)
         });
         code.blocks[code.order[position]].instructions.splice(fixed.., arranged);
     }
@@ -208,7 +233,7 @@ pub fn overlap(code: &mut Code, costs: &mut Costs) {
         }
         let arranged = rearrange(instructions, is_exit, |run| {
             let (graph, segments) = graph_of(run, is_exit, |_| false, code, costs);
-            Some(list_schedule(&graph, &segments, None, costs).order)
+            Some(list_schedule(&graph, &segments, &graph.heights(), None, costs).order)
         });
         if arranged != *instructions
             && let [Some(new), Some(old)] =

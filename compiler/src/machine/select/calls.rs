@@ -85,7 +85,9 @@ impl Selector<'_> {
 
     pub(super) fn give_results(&mut self, results: &[Value]) {
         let (copies, reads) = self.pass(results, &self.function.signature.results);
-        self.pending.extend(copies);
+        for [to, from] in copies.iter().filter_map(Instruction::as_copy) {
+            self.emit(self.target.give_result(self, to, from));
+        }
         self.emit(Instruction {
             reads,
             ..Instruction::of_kind(Kind::Return, []).with(Effects::ENDS_BLOCK)

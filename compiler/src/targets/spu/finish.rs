@@ -22,7 +22,8 @@ fn move_stack(distance: i64) -> Instruction {
         .with(Effects::VOLATILE)
 }
 
-pub fn finish(code: &mut Code, frame: &Frame) {
+/// A function that leaves the link register alone saves it all the same, unless it `spares_link`.
+pub fn finish(code: &mut Code, frame: &Frame, spares_link: bool) {
     let saves_link = code.instructions().any(|instruction| instruction.clobbers.contains(LINK));
     let (size, is_dynamic) = (frame.size as i64, code.is_dynamic);
     let moves_stack = size > 0 && (saves_link || is_dynamic || frame.size > RED_ZONE);
@@ -30,7 +31,9 @@ pub fn finish(code: &mut Code, frame: &Frame) {
     let saves = frame.saved.iter().copied().chain(unnamed_registers(&code.signature).zip(slots));
 
     let mut prologue = Vec::new();
-    prologue.extend(saves_link.then(|| transfer(Operand::read(LINK), on_stack(SAVED_LINK))));
+    prologue.extend(
+        (saves_link || !spares_link).then(|| transfer(Operand::read(LINK), on_stack(SAVED_LINK))),
+    );
     if moves_stack {
         prologue.extend([transfer(Operand::read(STACK), on_stack(-size)), move_stack(-size)]);
     }
@@ -49,8 +52,12 @@ pub fn finish(code: &mut Code, frame: &Frame) {
     code.rewrite(|instruction, out| match instruction.kind {
         Kind::Return => {
             out.extend_from_slice(&epilogue);
-            let operands = [Operand::read(LINK)].into_iter().collect();
-            out.push(Instruction { kind: Kind::Plain("bi"), operands, ..instruction });
+            let (mnemonic, to) = instruction
+                .operands
+                .first()
+                .map_or(("bi", Operand::read(LINK)), |&callee| ("br", callee));
+            let operands = [to].into_iter().collect();
+            out.push(Instruction { kind: Kind::Plain(mnemonic), operands, ..instruction });
         }
         _ => out.push(instruction),
     });

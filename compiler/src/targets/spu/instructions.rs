@@ -6,7 +6,7 @@ use super::{Spu, abi, finish};
 use crate::ir::{BlockId, Module, Op, Type, Value};
 use crate::machine::{
     Address, Base, Class, Code, Displacement, Effects, Frame, FrameRules, Habits, Instruction,
-    InstructionSet, Kind, Operand, Reference, Register, RegisterFile, Selector, Spot,
+    InstructionSet, Kind, Operand, Reference, Register, RegisterFile, Role, Selector, Spot,
 };
 use std::fmt::Write;
 
@@ -80,6 +80,24 @@ impl InstructionSet for Spu {
         vec![Instruction::new(mnemonic, [Operand::write(LINK), callee]).with(Effects::CALLS)]
     }
 
+    fn jump_to(&self, selector: &mut Selector, callee: Value) -> Vec<Instruction> {
+        let Op::Address(symbol, offset) = selector.definition(callee).op else {
+            unreachable!("it is called by name")
+        };
+        let callee = Operand::Symbol(Reference { symbol, offset, part: "" });
+        vec![Instruction::of_kind(Kind::Return, [callee]).with(Effects::ENDS_BLOCK)]
+    }
+
+    fn give_result(&self, selector: &Selector, to: Register, from: Register) -> Instruction {
+        match selector.settings.is_on("return-register") {
+            true => Instruction::copy(to, from),
+            false => Instruction::new(
+                "ori",
+                [Operand::Register(to, Role::EarlyWrite), Operand::read(from), Operand::Integer(0)],
+            ),
+        }
+    }
+
     fn access_argument(&self, selector: &mut Selector, _: Type, register: Operand, at: Address) {
         selector.emit(transfer(register, at));
     }
@@ -106,8 +124,8 @@ impl InstructionSet for Spu {
         true
     }
 
-    fn finish(&self, code: &mut Code, frame: &Frame, _: &mut Module, _: &crate::Settings) {
-        finish::finish(code, frame);
+    fn finish(&self, code: &mut Code, frame: &Frame, _: &mut Module, settings: &crate::Settings) {
+        finish::finish(code, frame, settings.is_on("leaf-link"));
     }
 
     /// Instructions issue in aligned pairs.

@@ -7,6 +7,7 @@ mod inline;
 mod instructions;
 mod registers;
 mod select;
+pub(crate) mod stores;
 
 use crate::ir::{
     self, Binary, Builder, Constraint, Conversion, Function, Lane, Op, Signature, Slot, Type,
@@ -91,6 +92,10 @@ impl Target for Spu {
 
     fn register_named(&self, name: &str) -> Option<Register> {
         registers::named(name)
+    }
+
+    fn can_jump_to(&self, function: &Function, _: &ir::Module, callee: Value) -> bool {
+        matches!(function.values[callee].op, Op::Address(..))
     }
 
     fn selects(&self, function: &Function, instruction: &ir::Instruction) -> bool {

@@ -22,8 +22,8 @@ const LARGEST_LOOP: usize = 600;
 const LARGEST_KERNEL: usize = 240;
 /// The most stages, unless another number is given.
 const MOST_STAGES: u32 = 10;
-/// A loop is rewritten only if its period comes down to this share.
-const WORTHWHILE: f32 = 0.93;
+/// A loop is rewritten only if its period comes down to this share, or by this many cycles.
+const WORTHWHILE: (f32, i32) = (0.93, 8);
 /// A loop is left alone if it is thought to make fewer turns.
 const FEWEST_TURNS: f32 = 3.5;
 /// The most periods that are tried, and the orders of the nodes for each.
@@ -55,7 +55,7 @@ fn loop_at(code: &Code, flow: &Flow, id: BlockId) -> Option<Original> {
 
 /// The cycles that a turn takes if none overlap.
 fn plain_period(graph: &Graph, costs: &mut Costs) -> i32 {
-    let schedule = list_schedule(graph, &vec![0; graph.size()], None, costs);
+    let schedule = list_schedule(graph, &vec![0; graph.size()], &graph.heights(), None, costs);
     let time = |node: usize| schedule.times[node] as i32;
     let edges = graph
         .successors
@@ -78,7 +78,8 @@ struct Planner<'a, 'b> {
 impl Planner<'_, '_> {
     /// The plan with the least period that fits the registers, if that is worth having.
     fn plan(&mut self, code: &Code, body: &Body, graph: &Graph, can_guard: bool) -> Option<Plan> {
-        let limit = (plain_period(graph, self.costs) as f32 * WORTHWHILE) as i32;
+        let plain = plain_period(graph, self.costs);
+        let limit = ((plain as f32 * WORTHWHILE.0) as i32).max(plain - WORTHWHILE.1);
         let least = search::least_period(graph, self.costs, limit + 1);
         let clashes = (least <= limit).then(|| Clashes::of(graph, self.costs))?;
         let periods = std::iter::successors(Some((least, 0)), |&(period, count)| {

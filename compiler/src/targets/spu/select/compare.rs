@@ -3,7 +3,7 @@
 use super::constants::repeated;
 use super::{Selection, lane_bytes};
 use crate::ir::Relation::{self, *};
-use crate::ir::{self, BlockId, Conversion, Op, Type, Value};
+use crate::ir::{self, Binary, BlockId, Conversion, Op, Type, Value};
 use crate::machine::Operand::{self, Integer};
 use crate::machine::{Effects, Instruction};
 
@@ -11,6 +11,9 @@ use crate::machine::{Effects, Instruction};
 const HIGH_WORDS: u128 = 0x00010203_00010203_08090a0b_08090a0b;
 /// The high word of a double's infinity.
 const INFINITY: i64 = 0x7ff0_0000;
+
+/// The most steps of logic that are looked through for the comparisons behind a condition.
+const MASK_DEPTH: u32 = 8;
 
 /// Ones in the lanes where something holds, or else where it does not. Of a doubleword, only the high
 /// word counts.
@@ -170,19 +173,100 @@ impl Selection<'_, '_> {
         }
     }
 
-    pub(super) fn choice(&mut self, condition: Value, then: Value, otherwise: Value) -> Operand {
-        let Mask { mut bits, is_inverted } = match self.folded_comparison(condition) {
-            Some((relation, a, b)) => self.mask(relation, a, b),
-            None => {
-                let condition = self.read(condition);
-                Mask { bits: self.step("ceqi", [condition, Integer(0)]), is_inverted: true }
+    /// Whether a word is all ones or zero.
+    fn is_mask(&self, value: Value, depth: u32) -> bool {
+        let ir::Instruction { op, operands, ty, .. } = self.selector.definition(value);
+        let is_mask = |index: usize| depth > 0 && self.is_mask(operands[index], depth - 1);
+        *ty == Type::I32
+            && match op {
+                Op::Integer(integer) => matches!(integer, 0 | -1),
+                Op::Binary(Binary::And | Binary::Or | Binary::Xor, _) => is_mask(1) && is_mask(0),
+                _ => self.negated_comparison(value).is_some(),
             }
-        };
-        if self.type_of(then).bytes() > 4 {
+    }
+
+    /// The comparison of scalars that a value is the negative of.
+    fn negated_comparison(&self, value: Value) -> Option<(Relation, Value, Value)> {
+        let [zero, truth] = self.applied(value, Binary::Subtract)?;
+        let is_word = self.type_of(value) == Type::I32 && self.quadword(zero) == Some(0);
+        self.selector.function.as_relation(truth, true).filter(|_| is_word)
+    }
+
+    /// The mask of a value that is the negative of a comparison, or the complement of that.
+    fn mask_of(&mut self, value: Value) -> Option<Mask> {
+        let inner = self.complemented(value);
+        let (relation, a, b) = self.negated_comparison(inner.unwrap_or(value))?;
+        let mask = self.mask(relation, a, b);
+        Some(Mask { is_inverted: mask.is_inverted != inner.is_some(), ..mask })
+    }
+
+    /// A word that is computed from comparisons as a mask, if it is one.
+    pub(super) fn combined_mask(&mut self, value: Value) -> Option<Operand> {
+        let Mask { bits, is_inverted } = self.mask_of(value).or_else(|| {
+            let is_mask = self.is_mask(value, MASK_DEPTH);
+            self.joined(value, |own, operand| is_mask.then(|| own.condition(operand)))
+        })?;
+        Some(if is_inverted { self.step("nor", [bits, bits]) } else { bits })
+    }
+
+    /// The mask of a conjunction or a disjunction, given how to find those of its operands.
+    fn joined(
+        &mut self,
+        value: Value,
+        mut find: impl FnMut(&mut Self, Value) -> Option<Mask>,
+    ) -> Option<Mask> {
+        let (is_and, [a, b]) = self
+            .applied(value, Binary::And)
+            .map(|it| (true, it))
+            .or(self.applied(value, Binary::Or).map(|it| (false, it)))?;
+        let (a, b) = (find(self, a)?, find(self, b)?);
+        let (a, b) = if a.is_inverted { (b, a) } else { (a, b) };
+        let mnemonics = if is_and { ["and", "andc", "nor"] } else { ["or", "orc", "nand"] };
+        let mnemonic = mnemonics[usize::from(a.is_inverted) + usize::from(b.is_inverted)];
+        Some(Mask { bits: self.step(mnemonic, [a.bits, b.bits]), is_inverted: false })
+    }
+
+    /// Whether a value is a comparison, or several joined, that nothing else needs as a number.
+    fn is_test(&self, value: Value, depth: u32) -> bool {
+        let operands = self.folded(value, Binary::And).or(self.folded(value, Binary::Or));
+        self.folded_comparison(value).is_some()
+            || depth > 0
+                && operands.is_some_and(|both| both.iter().all(|&one| self.is_test(one, depth - 1)))
+    }
+
+    /// Ones if an integer is not zero.
+    fn condition(&mut self, condition: Value) -> Mask {
+        // To compare words again is no dearer than to test the result.
+        let is_cheap = |&(_, a, _): &(Relation, Value, Value)| self.type_of(a).bytes() == 4;
+        let comparison = self.selector.function.as_relation(condition, true).filter(is_cheap);
+        if let Some((relation, a, b)) = comparison.or(self.folded_comparison(condition)) {
+            return self.mask(relation, a, b);
+        } else if let Some(mask) = self.mask_of(condition) {
+            return mask;
+        } else if self.is_test(condition, MASK_DEPTH) {
+            return self
+                .joined(condition, |own, operand| Some(own.condition(operand)))
+                .expect("it joins two tests");
+        }
+        let (is_mask, bits) = (self.is_mask(condition, MASK_DEPTH), self.read(condition));
+        match is_mask {
+            true => Mask { bits, is_inverted: false },
+            false => Mask { bits: self.step("ceqi", [bits, Integer(0)]), is_inverted: true },
+        }
+    }
+
+    /// The first of two values of that many bytes if a condition holds, and otherwise the second.
+    pub(super) fn choose(
+        &mut self,
+        condition: Value,
+        [then, otherwise]: [Operand; 2],
+        bytes: u64,
+    ) -> Operand {
+        let Mask { mut bits, is_inverted } = self.condition(condition);
+        if bytes > 4 {
             bits = self.step("fsm", [bits]);
         }
-        let arms = if is_inverted { [then, otherwise] } else { [otherwise, then] };
-        let [for_zeros, for_ones] = arms.map(|arm| self.read(arm));
+        let [for_zeros, for_ones] = if is_inverted { [then, otherwise] } else { [otherwise, then] };
         self.step("selb", [for_zeros, for_ones, bits])
     }
 
@@ -193,11 +277,11 @@ impl Selection<'_, '_> {
             {
                 self.zero_test(a, relation == Equal)
             }
-            Some((relation, a, b)) => {
-                let Mask { bits, is_inverted } = self.mask(relation, a, b);
+            _ if self.is_test(condition, MASK_DEPTH) || self.is_mask(condition, MASK_DEPTH) => {
+                let Mask { bits, is_inverted } = self.condition(condition);
                 (if is_inverted { "brz" } else { "brnz" }, bits)
             }
-            None => self.zero_test(condition, false),
+            _ => self.zero_test(condition, false),
         };
         let branch = Instruction::new(mnemonic, [tested, Operand::Label(target)]);
         self.selector.emit(branch.with(Effects::ENDS_BLOCK));

@@ -66,7 +66,7 @@ impl Selection<'_, '_> {
     }
 
     /// What a value is the complement of.
-    fn complemented(&self, value: Value) -> Option<Value> {
+    pub(super) fn complemented(&self, value: Value) -> Option<Value> {
         let [inner, mask] = self.applied(value, Xor)?;
         (self.quadword(mask) == Some(u128::MAX)).then_some(inner)
     }

@@ -1,16 +1,15 @@
 //! Which quadword an address leads to, and where in that.
 
 use super::super::registers::QUADWORD;
-use super::constants::SYMBOL_OFFSETS;
+use super::constants::{SYMBOL_OFFSETS, repeated};
 use super::{Selection, register_of};
+use crate::analysis::Phase;
 use crate::ir::{Access, Binary, Op, Value};
 use crate::machine::{Address, Base, Displacement, Operand, Reference};
 use std::ops::Range;
 
 /// The offsets that `lqd` and `stqd` hold.
 pub const DISPLACEMENTS: Range<i64> = -0x2000..0x2000;
-/// The most steps of an address's computation that are looked through for its alignment.
-const DEPTH: u32 = 4;
 
 /// How a load or a store names a quadword. The low four bits of the address are ignored.
 #[derive(Clone, Copy)]
@@ -45,39 +44,14 @@ impl Quadword {
 
 impl Selection<'_, '_> {
     /// The low four bits of a value, if they are known.
-    fn residue(&self, value: Value, depth: u32) -> Option<i64> {
-        let definition = self.selector.definition(value);
-        let operand =
-            |index: usize| self.residue(definition.operands[index], depth.checked_sub(1)?);
-        let residue = match definition.op {
-            Op::Integer(integer) => integer,
-            Op::Address(symbol, offset) => {
-                // The ABI aligns every object that another unit can name.
-                let symbol = &self.selector.module.symbols[symbol];
-                let is_foreign = !symbol.is_defined && !symbol.is_function;
-                (is_foreign || symbol.alignment >= QUADWORD).then_some(offset)?
-            }
-            Op::Slot(slot) if self.selector.function.slots[slot].alignment >= QUADWORD => 0,
-            Op::IncomingArea | Op::OutgoingArea | Op::VariadicArea | Op::Allocate => 0,
-            Op::Binary(Binary::Add, _) => operand(0)? + operand(1)?,
-            Op::Binary(Binary::Subtract, _) => operand(0)? - operand(1)?,
-            Op::Binary(Binary::And | Binary::Multiply, _) => {
-                (operand(1) == Some(0) || operand(0) == Some(0)).then_some(0)?
-            }
-            Op::Binary(Binary::ShiftLeft, _) => {
-                let count = self.selector.function.as_integer(definition.operands[1])?;
-                (count >= QUADWORD.ilog2().into()).then_some(0)?
-            }
-            _ => return None,
-        };
-        Some(residue & 15)
+    fn residue(&self, value: Value) -> Option<i64> {
+        let Phase { anchor, offset } = self.selector.phase(value);
+        anchor.is_none().then_some(offset)
     }
 
     /// The byte of its quadword that an access starts at, if that is known.
     pub(super) fn known_position(&self, address: Value, access: Access) -> Option<i64> {
-        (u64::from(access.alignment) >= QUADWORD)
-            .then_some(0)
-            .or_else(|| self.residue(address, DEPTH))
+        (u64::from(access.alignment) >= QUADWORD).then_some(0).or_else(|| self.residue(address))
     }
 
     /// Whether only padding follows the `bytes` at an address in their quadword.
@@ -111,31 +85,48 @@ impl Selection<'_, '_> {
             }
             _ => {}
         }
+        // A pointer that steps by whole quadwords has the position that it had before its loop.
+        let Phase { anchor, offset: phase } = self.selector.phase(address);
+        let position = match known {
+            Some(known) => fixed(known),
+            None => Position { register: anchor.map(|anchor| self.read(anchor)), offset: phase },
+        };
         // What is left of the offset once the base has gone as far as it does into its own quadword.
-        let whole = match self.residue(base, DEPTH) {
+        let whole = match self.residue(base) {
             Some(residue) => Some((residue + offset) & !15),
             None => (offset % 16 == 0).then_some(offset),
         };
-        let (base, offset, whole) = match whole.filter(|whole| DISPLACEMENTS.contains(whole)) {
-            Some(whole) => (base, offset, whole),
-            None => (address, 0, 0),
+        let quadword = match (
+            whole.filter(|whole| DISPLACEMENTS.contains(whole)),
+            self.applied(base, Binary::Add),
+        ) {
+            (Some(0), Some([a, b]))
+                if self.quadword(b).is_none() && (known.is_some() || anchor != Some(base)) =>
+            {
+                Quadword::Indexed(self.read(a), self.read(b))
+            }
+            (Some(whole), _) => Quadword::at(self.read(base), whole),
+            _ => Quadword::Indexed(self.read(base), self.constant(repeated(offset as u64, 4))),
         };
-        if let Some([a, b]) = self.applied(base, Binary::Add).filter(|_| whole == 0) {
-            let is_variable = self.quadword(b).is_none();
-            let settled = [(a, 1), (b, 0)]
-                .into_iter()
-                .find_map(|(term, other)| Some((self.residue(term, DEPTH)? + offset, other)));
-            if is_variable && (known.is_some() || settled.is_some()) {
-                let terms = [a, b].map(|term| self.read(term));
-                let moving = |(offset, other): (i64, usize)| Position {
-                    register: Some(terms[other]),
-                    offset,
-                };
-                let position = known.map(fixed).or(settled.map(moving));
-                return (Quadword::Indexed(terms[0], terms[1]), position.expect("one is known"));
+        (quadword, position)
+    }
+
+    /// The address of a quadword, give or take its low four bits.
+    pub(super) fn address_of(&mut self, quadword: Quadword) -> Operand {
+        match quadword {
+            Quadword::Displaced(Address {
+                base: Base::Register(base),
+                displacement: Displacement::Integer(offset),
+                ..
+            }) => match offset {
+                0 => Operand::read(base),
+                _ => self.step_by(["a", "ai"], Operand::read(base), offset),
+            },
+            Quadword::Displaced(in_frame) => self.step("ai", [Operand::Memory(in_frame)]),
+            Quadword::Indexed(a, b) => self.step("a", [a, b]),
+            Quadword::Named(Reference { symbol, offset, .. }) => {
+                self.symbol_address(symbol, offset)
             }
         }
-        let base = self.read(base);
-        (Quadword::at(base, whole), known.map_or(Position { register: Some(base), offset }, fixed))
     }
 }

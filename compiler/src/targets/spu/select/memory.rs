@@ -55,16 +55,27 @@ impl Selection<'_, '_> {
 
     pub(super) fn store(&mut self, address: Value, value: Value, access: Access) {
         let (bytes, stored) = (self.type_of(value).bytes(), self.read(value));
-        if self.may_straddle(address, bytes, access) {
+        let sunk = self.selector.function.unless_sunk(address);
+        let wanted = sunk.map_or(address, |(.., wanted)| wanted);
+        if self.may_straddle(wanted, bytes, access) {
             let address = self.read(address);
             return self.store_straddling(address, stored, bytes, access);
         }
-        let (quadword, Position { register, offset }) = self.locate(address, access);
-        let is_alone = bytes == QUADWORD || self.ends_object(address, bytes);
+        let (quadword, Position { register, offset }) = self.locate(wanted, access);
+        // Only the store itself need be kept from an address that is not wanted.
+        let to = sunk.map_or(quadword, |(condition, sink, is_sunk, _)| {
+            let (sink, own) = (self.read(sink), self.address_of(quadword));
+            Quadword::at(
+                self.choose(condition, if is_sunk { [sink, own] } else { [own, sink] }, 4),
+                0,
+            )
+        });
+        let is_alone = bytes == QUADWORD
+            || self.selector.settings.is_on("whole-stores") && self.ends_object(wanted, bytes);
         let control = match register {
             None if offset == 0 && is_alone => {
                 let whole = self.rotate(stored, preferred_slot(bytes));
-                return self.store_quadword(quadword, whole, access);
+                return self.store_quadword(to, whole, access);
             }
             None => self.constant(insertion(offset, bytes)),
             Some(register) => {
@@ -74,7 +85,7 @@ impl Selection<'_, '_> {
         };
         let old = self.load_quadword(quadword, access);
         let new = self.step("shufb", [stored, old, control]);
-        self.store_quadword(quadword, new, access);
+        self.store_quadword(to, new, access);
     }
 
     /// Merges into the quadword of the first byte, and then into that of the last, which may be the same.

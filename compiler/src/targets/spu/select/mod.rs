@@ -128,6 +128,8 @@ impl Selection<'_, '_> {
             return self.step("ai", [Operand::Memory(address)]);
         } else if let Some(bits) = self.quadword(value) {
             return self.constant(bits);
+        } else if let Some(mask) = self.combined_mask(value) {
+            return mask;
         }
         match (op, &operands[..]) {
             (&Op::Address(symbol, offset), _) => self.symbol_address(symbol, offset),
@@ -145,7 +147,10 @@ impl Selection<'_, '_> {
             }
             (&Op::Binary(operator, _), &[a, b]) => self.integer_binary(operator, ty, a, b),
             (&Op::Compare(relation), &[a, b]) => self.comparison(relation, a, b),
-            (Op::Select, &[condition, a, b]) => self.choice(condition, a, b),
+            (Op::Select, &[condition, a, b]) => {
+                let arms = [a, b].map(|arm| self.read(arm));
+                self.choose(condition, arms, ty.bytes())
+            }
             (&Op::Convert(conversion), &[a]) => {
                 let (from, a) = (self.type_of(a), self.read(a));
                 match conversion {

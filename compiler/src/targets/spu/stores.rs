@@ -1,0 +1,101 @@
+//! Merges stores to one quadword, each of which would load it, shuffle into it and store it.
+
+use crate::machine::{Code, Effects, Instruction, Kind, Operand, Register};
+use rustc_hash::FxHashMap;
+
+/// How many instructions back the store to a quadword is sought.
+const WINDOW: usize = 96;
+
+fn is_access(instruction: &Instruction, effects: Effects) -> bool {
+    instruction.effects == effects && matches!(instruction.kind, Kind::Plain(_))
+}
+
+fn first_register(instruction: &Instruction) -> Option<Register> {
+    if let Some(&Operand::Register(register, _)) = instruction.operands.first() {
+        Some(register)
+    } else {
+        None
+    }
+}
+
+/// The position of the latest store to the quadword that `access` names, unless something that
+/// `interferes` comes after that.
+fn earlier_store(
+    done: &[Option<Instruction>],
+    access: &Instruction,
+    interferes: impl Fn(&Instruction, &Instruction) -> bool,
+) -> Option<usize> {
+    let recent = || {
+        done.iter().enumerate().rev().take(WINDOW).filter_map(|(at, it)| Some((at, it.as_ref()?)))
+    };
+    let (position, store) = recent().find(|(_, it)| {
+        is_access(it, Effects::STORES) && it.operands[1..] == access.operands[1..]
+    })?;
+    let is_in_the_way = |(_, between): (usize, &Instruction)| {
+        let mut changes = false;
+        between.visit_registers(|register, role| changes |= role.writes() && store.names(register));
+        changes || interferes(store, between)
+    };
+    (!recent().take_while(|&(at, _)| at > position).any(is_in_the_way)).then_some(position)
+}
+
+/// Takes a quadword that has just been stored from its register, and drops the store that the next replaces.
+pub fn merge(code: &mut Code) {
+    let mut reads = FxHashMap::<Register, u32>::default();
+    code.instructions().for_each(|it| {
+        it.visit_registers(|register, role| {
+            *reads.entry(register).or_default() += u32::from(role.reads())
+        })
+    });
+    for id in code.order.clone() {
+        let mut done = Vec::<Option<Instruction>>::new();
+        for mut instruction in std::mem::take(&mut code.blocks[id].instructions) {
+            let any_access = Effects::LOADS | Effects::STORES | Effects::VOLATILE;
+            if is_access(&instruction, Effects::LOADS) {
+                let changes = |_: &_, between: &Instruction| {
+                    between.effects.intersects(any_access - Effects::LOADS)
+                        && code.must_precede(between, &instruction, 0)
+                };
+                let stored = earlier_store(&done, &instruction, changes)
+                    .and_then(|at| first_register(done[at].as_ref()?));
+                if let Some((to, from)) = first_register(&instruction).zip(stored) {
+                    instruction =
+                        Instruction { line: instruction.line, ..Instruction::copy(to, from) };
+                }
+            } else if is_access(&instruction, Effects::STORES) {
+                let sees = |store: &Instruction, between: &Instruction| {
+                    between.effects.intersects(any_access) && code.must_precede(store, between, 0)
+                };
+                if let Some(earlier) =
+                    earlier_store(&done, &instruction, sees).and_then(|at| done[at].take())
+                {
+                    instruction.place = code.join_places(earlier.place, instruction.place);
+                    drop_load(code, &mut done, &instruction, &reads);
+                }
+            }
+            done.push(Some(instruction));
+        }
+        code.blocks[id].instructions = done.into_iter().flatten().collect();
+    }
+}
+
+/// Drops the load that a merged store starts from, if that replaces every byte.
+fn drop_load(
+    code: &mut Code,
+    done: &mut [Option<Instruction>],
+    store: &Instruction,
+    reads: &FxHashMap<Register, u32>,
+) {
+    let mut recent = done.iter_mut().rev().take(2 * WINDOW).flatten();
+    let load =
+        recent.find(|it| is_access(it, Effects::LOADS) && it.operands[1..] == store.operands[1..]);
+    if let Some((register, load)) = load.and_then(|load| Some((first_register(load)?, load)))
+        && reads.get(&register) == Some(&1)
+        && code.make_whole(store.place, load.place)
+    {
+        *load = Instruction {
+            line: load.line,
+            ..Instruction::of_kind(Kind::Undefined, [Operand::write(register)])
+        };
+    }
+}
