@@ -54,6 +54,15 @@ impl Footprint {
         self.location.distance_to(&later.location)?.checked_add(moved)
     }
 
+    fn is_aligned(&self) -> bool {
+        u64::from(self.location.access.alignment) >= self.location.size
+    }
+
+    /// Whether it is a store that rewrites its neighbours, and moves on in each turn of its loop.
+    pub fn is_streaming(&self) -> bool {
+        self.merged_bytes > 1 && self.is_aligned() && self.stride.is_some_and(|stride| stride != 0)
+    }
+
     fn meets(&self, later: &Self, turns: i64) -> bool {
         // A store that rewrites its neighbours would undo another's, but gives a load the same bytes.
         let span = self.merged_bytes.max(later.merged_bytes);
@@ -61,6 +70,9 @@ impl Footprint {
             |own: &Self| own.stored > 0 && (own.location.size < span || own.merged_bytes > 1);
         let margin = if is_part(self) && is_part(later) { span - 1 } else { 0 };
         match self.distance_to(later, turns) {
+            Some(distance) if margin > 0 && self.is_aligned() && later.is_aligned() => {
+                distance.unsigned_abs() < span
+            }
             Some(distance @ 0..) => distance.unsigned_abs() < self.location.size + margin,
             Some(distance) => distance.unsigned_abs() < later.location.size + margin,
             None if margin == 0 => self.location.may_ever_overlap(&later.location),
@@ -94,15 +106,31 @@ impl Code {
                 }
     }
 
-    /// Whether two accesses are known to start at one address.
-    pub fn is_same_place(&self, first: &Instruction, later: &Instruction, turns: i64) -> bool {
+    /// How far an access, that many turns of their loop later, is known to start after another.
+    pub fn distance(&self, first: &Instruction, later: &Instruction, turns: i64) -> Option<i64> {
         match (first.place, later.place) {
             (Place::Known(own), Place::Known(other)) => {
-                let [own, other] = [own, other].map(|index| &self.footprints[index as usize]);
-                own.distance_to(other, turns) == Some(0)
+                self.footprints[own as usize].distance_to(&self.footprints[other as usize], turns)
             }
-            (own, other) => own == other && own != Place::Unknown,
+            (own, other) => (own == other && own != Place::Unknown).then_some(0),
         }
+    }
+
+    /// The size and the stride of an aligned store that moves on in each turn, and rewrites its neighbours.
+    pub fn scalar_stream(&self, place: Place) -> Option<(u64, i64)> {
+        let Place::Known(index) = place else { return None };
+        let own = &self.footprints[index as usize];
+        Some((own.location.size, own.stride?)).filter(|_| own.is_streaming())
+    }
+
+    /// The place of a load that needs nothing but the bytes that a store is for.
+    pub fn place_of_load(&mut self, store: Place) -> Place {
+        let Place::Known(index) = store else { return store };
+        self.add_footprint(Footprint {
+            stored: 0,
+            merged_bytes: 1,
+            ..self.footprints[index as usize]
+        })
     }
 
     /// Where an access in a loop of one block is, that many turns on.

@@ -113,7 +113,7 @@ impl Reuse {
             (FxHashMap::default(), FxHashMap::<Register, u64>::default());
         let mut constants = FxHashMap::<Key, (Register, BlockId)>::default();
         let mut shared = FxHashMap::<Register, Vec<Place>>::default();
-        let Code { blocks, classes, .. } = code;
+        let Code { blocks, classes, footprints, .. } = code;
         for &block in &dominators.preorder {
             let (mut known, mut stores) = (FxHashMap::<Key, Register>::default(), 0);
             retain(&mut blocks[block].instructions, |instruction, is_tied| {
@@ -144,6 +144,12 @@ impl Reuse {
                     .filter(|it| !matches!(it, Operand::Register(own, _) if *own == result));
                 let mut key =
                     (instruction.kind.clone(), sources.copied().collect(), classes[index], version);
+                // The load of a store that follows the last must not hold up the loads of values.
+                if matches!(instruction.place, Place::Known(own) if footprints[own as usize].is_streaming())
+                    && !instruction.effects.is_empty()
+                {
+                    key.3 = !key.3;
+                }
                 let earlier = match instruction.as_copy() {
                     Some([_, from])
                         if self.is_single(from)

@@ -38,6 +38,7 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
     switch("leaf-link", FROM_O1, "does not save the link register in a function that makes no call").only(Families::SPU),
 
     // Registers are virtual.
+    machine_pass("gather-stores", FROM_O2, scheduling::gather_stores, "gathers the scalars that a loop stores in a register, so that no store waits for the last").only(Families::SPU),
     machine_pass("reuse", FROM_O1, |code, context| machine::reuse(code, context.target), "shares constants and masks, and moves them out of loops").only(Families::M68K.complement()),
     machine_pass("merge-stores", FROM_O1, |code, _| spu::stores::merge(code), "loads and stores a quadword once for all the neighbours that are stored into it").only(Families::SPU).also(&["store-merging"]),
     machine_pass("store-directly", FROM_O1, |code, _| m68k::peephole::store_directly(code), "stores constants and loaded values with no register between").only(Families::M68K),

@@ -13,6 +13,10 @@ pub(super) fn pipeline(code: &mut Code, context: &mut MachineContext) {
     }
 }
 
+pub(super) fn gather_stores(code: &mut Code, context: &mut MachineContext) {
+    context.costs.iter_mut().for_each(|costs| spu::streams::run(code, costs));
+}
+
 pub(super) fn early(code: &mut Code, context: &mut MachineContext) {
     if let Some(costs) = &mut context.costs {
         schedule::schedule_early(code, costs, context.settings.is_on("schedule-across"));

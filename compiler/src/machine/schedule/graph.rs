@@ -53,7 +53,7 @@ pub fn memory_latency(
 ) -> i32 {
     if first.effects.contains(Effects::STORES)
         && later.effects == Effects::LOADS
-        && code.is_same_place(first, later, turns)
+        && code.distance(first, later, turns) == Some(0)
         && let [Some(store), Some(load)] =
             [first, later].map(|one| costs.of(one, &code.classes).sort)
     {

@@ -73,14 +73,15 @@ impl Mentions {
     }
 }
 
+/// One value of a register.
 #[derive(Clone)]
 struct Life {
     bank: usize,
     width: i32,
-    /// The reads that are still to come, here or elsewhere.
+    /// Its reads that are still to come.
     reads: u32,
     is_live: bool,
-    /// It is read before it is written, so it may be needed again when a loop comes round.
+    /// It may be read after the chains, or when their loop comes round.
     is_lasting: bool,
 }
 
@@ -106,30 +107,41 @@ impl Pressure {
         banks: &Banks,
         mentions: &Mentions,
     ) -> Self {
-        let (mut numbers, mut lives, mut live) =
-            (FxHashMap::default(), Vec::new(), ByBank::default());
-        let of_chain = |chain: &&[Instruction]| {
+        // For each register: its latest life, its reads here, and whether the first is before any write.
+        let mut registers = FxHashMap::<usize, (usize, u32, bool)>::default();
+        let (mut lives, mut live, mut nodes) = (Vec::new(), ByBank::default(), Vec::new());
+        for chain in chains {
             let mut named = SmallVec::<[(usize, u32); 4]>::new();
+            let mut note = |register: Register, is_read: bool| {
+                let Some(index) = register.virtual_index() else { return };
+                let (class, number) = (code.classes[index], lives.len());
+                let (bank, width) = (banks.index(class), i32::from(class.width));
+                let own = registers.entry(index).or_insert((number, 0, is_read));
+                if own.0 == number || !is_read {
+                    lives.push(Life { bank, width, reads: 0, is_live: is_read, is_lasting: false });
+                    live[bank] += if is_read { width } else { 0 };
+                    own.0 = number;
+                }
+                own.1 += u32::from(is_read);
+                lives[own.0].reads += u32::from(is_read);
+                match named.iter_mut().find(|(life, _)| *life == own.0) {
+                    Some((_, reads)) => *reads += u32::from(is_read),
+                    None => named.push((own.0, is_read.into())),
+                }
+            };
             for instruction in *chain {
                 instruction.visit_registers(|register, role| {
-                    let Some(index) = register.virtual_index() else { return };
-                    let number = *numbers.entry(index).or_insert_with(|| {
-                        let (class, is_live) = (code.classes[index], role.reads());
-                        let (bank, width) = (banks.index(class), i32::from(class.width));
-                        live[bank] += if is_live { width } else { 0 };
-                        let (reads, is_lasting) = (mentions.reads[index], is_live && repeat);
-                        lives.push(Life { bank, width, reads, is_live, is_lasting });
-                        lives.len() - 1
-                    });
-                    match named.iter_mut().find(|(own, _)| *own == number) {
-                        Some((_, reads)) => *reads += u32::from(role.reads()),
-                        None => named.push((number, role.reads().into())),
-                    }
+                    _ = role.reads().then(|| note(register, true))
+                });
+                instruction.visit_registers(|register, role| {
+                    _ = role.writes().then(|| note(register, false))
                 });
             }
-            named
-        };
-        let nodes = chains.iter().map(of_chain).collect();
+            nodes.push(named);
+        }
+        for (index, (last, reads, is_entered)) in registers {
+            lives[last].is_lasting = reads < mentions.reads[index] || is_entered && repeat;
+        }
         Self { limits: [i32::MAX; BANKS], peaks: live, live, lives, nodes }
     }
 

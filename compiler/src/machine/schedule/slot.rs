@@ -121,7 +121,7 @@ impl Fitter<'_, '_> {
         let mut earlier = self.run[..index].iter().rev().take(2 * super::costs::WIDEST);
         let store = earlier.find(|other| other.effects.contains(Effects::STORES));
         self.run[index].effects & ORDERED == Effects::LOADS
-            && store.is_some_and(|store| self.code.is_same_place(store, &self.run[index], 0))
+            && store.is_some_and(|store| self.code.distance(store, &self.run[index], 0) == Some(0))
     }
 
     /// Continues a way with a group, which ends the run if it `is_last`.

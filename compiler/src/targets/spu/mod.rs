@@ -8,6 +8,7 @@ mod instructions;
 mod registers;
 mod select;
 pub(crate) mod stores;
+pub(crate) mod streams;
 
 use crate::ir::{
     self, Binary, Builder, Constraint, Conversion, Function, Lane, Op, Signature, Slot, Type,

@@ -192,6 +192,13 @@ impl Selection<'_, '_> {
         self.selector.function.as_relation(truth, true).filter(|_| is_word)
     }
 
+    /// The same, or the opposite of the one that a value's complement is the negative of.
+    fn signed_comparison(&self, value: Value) -> Option<(Relation, Value, Value)> {
+        let Some(inner) = self.complemented(value) else { return self.negated_comparison(value) };
+        self.negated_comparison(inner)
+            .and_then(|(relation, a, b)| Some((relation.negated()?, a, b)))
+    }
+
     /// The mask of a value that is the negative of a comparison, or the complement of that.
     fn mask_of(&mut self, value: Value) -> Option<Mask> {
         let inner = self.complemented(value);
@@ -271,18 +278,19 @@ impl Selection<'_, '_> {
     }
 
     pub fn branch(&mut self, condition: Value, target: BlockId) {
-        let (mnemonic, tested) = match self.folded_comparison(condition) {
-            Some((relation @ (Equal | NotEqual), a, b))
-                if self.type_of(a) == Type::I32 && self.quadword(b) == Some(0) =>
-            {
-                self.zero_test(a, relation == Equal)
-            }
-            _ if self.is_test(condition, MASK_DEPTH) || self.is_mask(condition, MASK_DEPTH) => {
-                let Mask { bits, is_inverted } = self.condition(condition);
-                (if is_inverted { "brz" } else { "brnz" }, bits)
-            }
-            _ => self.zero_test(condition, false),
-        };
+        let (mnemonic, tested) =
+            match self.folded_comparison(condition).or(self.signed_comparison(condition)) {
+                Some((relation @ (Equal | NotEqual), a, b))
+                    if self.type_of(a) == Type::I32 && self.quadword(b) == Some(0) =>
+                {
+                    self.zero_test(a, relation == Equal)
+                }
+                _ if self.is_test(condition, MASK_DEPTH) || self.is_mask(condition, MASK_DEPTH) => {
+                    let Mask { bits, is_inverted } = self.condition(condition);
+                    (if is_inverted { "brz" } else { "brnz" }, bits)
+                }
+                _ => self.zero_test(condition, false),
+            };
         let branch = Instruction::new(mnemonic, [tested, Operand::Label(target)]);
         self.selector.emit(branch.with(Effects::ENDS_BLOCK));
     }

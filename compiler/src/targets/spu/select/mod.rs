@@ -11,7 +11,7 @@ mod location;
 mod memory;
 mod multiply;
 
-pub use constants::{LONG_CONSTANT, SHORT_IMMEDIATES, load_word};
+pub use constants::{INSERTION_CONTROLS, LONG_CONSTANT, SHORT_IMMEDIATES, load_word};
 pub use location::DISPLACEMENTS;
 
 use super::Spu;

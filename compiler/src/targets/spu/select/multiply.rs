@@ -2,6 +2,7 @@
 
 use super::constants::repeated;
 use super::{Selection, lane_bytes};
+use crate::analysis::Bounds;
 use crate::ir::{Binary, Conversion, Op, Type, Value};
 use crate::machine::Operand::{self, Integer};
 
@@ -34,7 +35,14 @@ impl Selection<'_, '_> {
             }
             _ => None,
         };
-        unsigned.unwrap_or(ty.bits()) + u32::from(is_signed)
+        let bounded = self
+            .type_of(value)
+            .is_integer()
+            .then(|| Bounds::near(self.selector.function, self.selector.module, value));
+        let bounded = bounded
+            .filter(|bounds| is_signed || bounds.least >= 0)
+            .map(|bounds| width(bounds.most.max(!bounds.least).max(0)));
+        unsigned.into_iter().chain(bounded).fold(ty.bits(), u32::min) + u32::from(is_signed)
     }
 
     pub(super) fn multiply(&mut self, ty: Type, a: Value, b: Value) -> Operand {
