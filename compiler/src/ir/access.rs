@@ -16,6 +16,8 @@ pub struct Member {
     pub record: u16,
     /// The low bits of the member's offset.
     pub offset: u16,
+    /// The access's address modulo 4, if the alignment of a structure around it shows that.
+    pub lane: Option<u8>,
 }
 
 /// What `restrict` said of an access in a function that has been inlined outside any loop.
@@ -52,7 +54,15 @@ impl Access {
 
     /// The same access, `offset` bytes further on.
     pub fn at(self, offset: i64) -> Self {
-        Self { alignment: 1 << (offset | i64::from(self.alignment)).trailing_zeros(), ..self }
+        let member = self.member.map(|member| Member {
+            lane: member.lane.map(|lane| lane.wrapping_add(offset as u8) % 4),
+            ..member
+        });
+        Self {
+            member,
+            alignment: 1 << (offset | i64::from(self.alignment)).trailing_zeros(),
+            ..self
+        }
     }
 
     /// The same access, with more known of its address.

@@ -6,7 +6,7 @@ use crate::Table;
 use crate::analysis::{Flow, can_trap};
 use crate::ir::Binary::*;
 use crate::ir::Conversion::*;
-use crate::ir::{BlockId, Builder, Function, Op, Overflow, Type, Value};
+use crate::ir::{BlockId, Builder, Function, Op, Overflow, Relation, Type, Value};
 use crate::target::Families;
 
 /// How often the bits that are read of a parameter may grow before all are taken to be.
@@ -73,9 +73,53 @@ fn read_bits(function: &Function, order: &[BlockId]) -> Table<Value, u64> {
     read
 }
 
+/// Compares bytes and words for equality with zeros above them, where nothing else needs their signs.
+fn equate_without_signs(function: &mut Function, order: &[BlockId]) {
+    let source = |function: &Function, value: Value| {
+        let instruction = Some(&function.values[value])
+            .filter(|instruction| instruction.op == Op::Convert(SignExtend))?;
+        Some((instruction.operands[0], function.type_of(instruction.operands[0])))
+            .filter(|(_, ty)| ty.bits() < 32)
+    };
+    let narrow = |function: &Function, value: Value| {
+        let (Relation::Equal | Relation::NotEqual, a, b) = function.as_relation(value, true)?
+        else {
+            return None;
+        };
+        let (_, ty) = source(function, a)?;
+        let fits = function.as_integer(b).is_some_and(|b| ty.signed(b) == b)
+            || source(function, b).is_some_and(|(_, own)| own == ty);
+        fits.then_some(([a, b], ty))
+    };
+    let mut other_uses = function.use_counts(order);
+    let values = order.iter().flat_map(|&block| &function.blocks[block].body);
+    values
+        .filter_map(|&value| narrow(function, value))
+        .flat_map(|(operands, _)| operands)
+        .for_each(|operand| other_uses[operand] -= 1);
+    rewrite(function, |builder, value| {
+        if let Some((operands, ty)) =
+            narrow(builder.function, value).filter(|([a, _], _)| other_uses[*a] == 0)
+        {
+            let wide = builder.function.type_of(operands[0]);
+            let operands = operands.map(|operand| {
+                let inner = source(builder.function, operand)
+                    .map_or_else(|| builder.resize(operand, ty, false), |(inner, _)| inner);
+                builder.resize(inner, wide, false)
+            });
+            builder.function.values[value].operands = operands[..].into();
+        }
+        Fate::Kept
+    });
+}
+
 pub fn trim(function: &mut Function, context: &mut Context) {
-    let read = read_bits(function, &Flow::of(function).order);
-    let loads_zeros = context.target.family() == Families::ALPHA;
+    let (order, loads_zeros) =
+        (Flow::of(function).order, context.target.family() == Families::ALPHA);
+    if loads_zeros {
+        equate_without_signs(function, &order);
+    }
+    let read = read_bits(function, &order);
     rewrite(function, |builder, value| {
         let (function, read) = (&mut *builder.function, read[value]);
         if let Op::Binary(_, overflow) = &mut function.values[value].op {

@@ -32,6 +32,11 @@ const GROUPED: Families = Families::ALPHA.union(Families::SPU);
 #[rustfmt::skip]
 pub(crate) static MACHINE_PASSES: &[Pass] = &[
     switch("select", ALWAYS, "chooses the target's instructions"),
+    switch("skip-extensions", FROM_O1, "extends the sign of an `int` only where that is read, and uses ranges in selection").only(Families::ALPHA),
+    switch("aligned-bytes", FROM_O1, "loads and stores a byte in fewer instructions where its place in a longword is known").only(Families::ALPHA),
+    switch("branch-on-zero", FROM_O1, "tests a floating-point number against zero with no comparison").only(Families::ALPHA),
+    switch("near-calls", Need::From(Level::None), "calls the unit's own functions with `bsr`, past their setting of the global pointer").only(Families::ALPHA),
+    switch("keep-gp", Need::From(Level::None), "does not set the global pointer again after a call of one of the unit's own functions").only(Families::ALPHA),
 
     switch("whole-stores", FROM_O1, "stores a whole quadword, with no load or shuffle, for a variable that has it to itself").only(Families::SPU),
     switch("return-register", FROM_O1, "computes a result in the register that returns it").only(Families::SPU),

@@ -13,13 +13,21 @@ pub fn in_slot(function: &Function, address: Value) -> Option<(SlotId, i64)> {
 /// How a slot whose address goes nowhere else is used.
 #[derive(Clone, Default)]
 pub struct SlotUse {
-    /// The offset and type of each part that is loaded or stored, in order. They do not overlap.
+    /// The offset and type of each part that is loaded or stored, in order.
     pub parts: Vec<(i64, Type)>,
     /// Whether it is also copied or cleared.
     pub is_copied: bool,
 }
 
-/// The use of each slot that could be kept in registers.
+impl SlotUse {
+    /// Whether each part can be a variable as it is.
+    pub fn is_promotable(&self) -> bool {
+        let is_apart = |pair: &[(i64, Type)]| pair[0].0 + pair[0].1.bytes() as i64 <= pair[1].0;
+        !self.is_copied && self.parts.windows(2).all(is_apart)
+    }
+}
+
+/// The use of each slot whose address goes nowhere else.
 pub fn slot_uses(function: &Function, flow: &Flow) -> Table<SlotId, Option<SlotUse>> {
     let mut uses = function.slots.parallel(Some(SlotUse::default()));
     for block in flow.order.iter().map(|&block| &function.blocks[block]) {
@@ -63,12 +71,10 @@ pub fn slot_uses(function: &Function, flow: &Flow) -> Table<SlotId, Option<SlotU
             .filter_map(|value| in_slot(function, value))
             .for_each(|(slot, _)| uses[slot] = None);
     }
-    for usage in uses.iter_mut() {
-        usage.take_if(|usage| {
-            usage.parts.sort_by_key(|&(offset, ty)| (offset, ty.bytes()));
-            usage.parts.dedup_by_key(|&mut (offset, ty)| (offset, ty.bytes()));
-            usage.parts.windows(2).any(|pair| pair[0].0 + pair[0].1.bytes() as i64 > pair[1].0)
-        });
+    for SlotUse { parts, .. } in uses.iter_mut().flatten() {
+        // Bits that are also used as a floating-point number are most often only moved as an integer.
+        parts.sort_by_key(|&(offset, ty)| (offset, ty.bytes(), ty.is_integer()));
+        parts.dedup_by_key(|&mut (offset, ty)| (offset, ty.bytes()));
     }
     uses
 }

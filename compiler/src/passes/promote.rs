@@ -34,7 +34,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
     let (flow, mut numbers, mut variables) = (Flow::of(function), Numbers::default(), Vec::new());
     for (slot, usage) in slot_uses(function, &flow).entries() {
         for &(offset, ty) in
-            usage.iter().filter(|usage| !usage.is_copied).flat_map(|usage| &usage.parts)
+            usage.iter().filter(|usage| usage.is_promotable()).flat_map(|usage| &usage.parts)
         {
             numbers.insert((slot, offset), variables.len());
             variables.push(Variable { ty, writers: Vec::new(), readers: Vec::new() });

@@ -25,7 +25,7 @@ fn member_of(node: Node) -> Option<ir::Member> {
         Form::Member(whole, offset, None) if node.ty.size() != Some(0) => {
             let Kind::Record(record) = whole.ty.kind else { return None };
             let record = FxBuildHasher.hash_one((record.tag, whole.ty.size())) as u16;
-            Some(ir::Member { record, offset: offset as u16 })
+            Some(ir::Member { record, offset: offset as u16, lane: lane_of(node) })
         }
         Form::Dereference(pointer) => {
             let start = if let Form::Binary(Binary::Add, _, start, _) = pointer.form {
@@ -34,8 +34,18 @@ fn member_of(node: Node) -> Option<ir::Member> {
                 pointer
             };
             let Form::Address(array) = start.form else { return None };
-            member_of(array).filter(|_| matches!(array.ty.kind, Kind::Array(..)))
+            let member = member_of(array).filter(|_| matches!(array.ty.kind, Kind::Array(..)))?;
+            Some(ir::Member { lane: None, ..member })
         }
+        _ => None,
+    }
+}
+
+/// An object's address modulo 4, if that follows from the types that lead to it.
+fn lane_of(node: Node) -> Option<u8> {
+    match node.form {
+        _ if node.ty.alignment() >= 4 => Some(0),
+        Form::Member(whole, offset, _) => Some((lane_of(whole)? + (offset % 4) as u8) % 4),
         _ => None,
     }
 }

@@ -14,7 +14,9 @@ use crate::ir::{self, BlockId, Function, Module, Op, Part, SymbolId, Type, Value
 use crate::target::Target;
 use crate::{Settings, Table};
 use rustc_hash::FxHashMap;
+use std::any::Any;
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 /// A block, and the number of instructions with effects that have come before in it.
 type Epoch = (BlockId, u32);
@@ -41,6 +43,8 @@ pub struct Selector<'a> {
     /// The code of that instruction.
     pending: Vec<Instruction>,
     literals: FxHashMap<Vec<u8>, SymbolId>,
+    /// What the target has [found out](Self::survey).
+    surveyed: Option<Rc<dyn Any>>,
     /// The copies that the function starts with.
     first_copies: Vec<Instruction>,
 }
@@ -104,6 +108,7 @@ pub fn select(
         epoch: (function.entry(), 0),
         pending: Vec::new(),
         literals: FxHashMap::default(),
+        surveyed: None,
         first_copies: Vec::new(),
     };
     order.iter().rev().for_each(|&block| selector.block(block));
@@ -120,6 +125,13 @@ impl<'a> Selector<'a> {
     /// A new virtual register.
     pub fn temporary(&mut self, class: Class) -> Register {
         self.code.add_register(class)
+    }
+
+    /// The result of the target's one analysis of the function, which is made only the first time.
+    pub fn survey<T: Any>(&mut self, analyse: fn(&Function, &Module) -> T) -> Rc<T> {
+        let found =
+            self.surveyed.get_or_insert_with(|| Rc::new(analyse(self.function, self.module)));
+        found.clone().downcast().expect("a target has one analysis")
     }
 
     /// The instruction that makes a value.

@@ -1,6 +1,7 @@
 //! Division by a constant, by Granlund and Montgomery's "Division by Invariant Integers using
 //! Multiplication".
 
+use crate::analysis::{Bounds, Flow, Ranges};
 use crate::ir::Binary::*;
 use crate::ir::{Builder, Function, Op, Type, Value};
 use crate::passes::replacements::rewrite;
@@ -8,6 +9,14 @@ use crate::passes::{Context, Level};
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let widest = context.target.data_model().widest;
+    let flow = Flow::of(function);
+    let mut values = flow.order.iter().flat_map(|&block| &function.blocks[block].body);
+    if !values.any(
+        |&value| matches!(function.values[value].op, Op::Binary(operator, _) if operator.divides()),
+    ) {
+        return;
+    }
+    let ranges = Ranges::of(function, &flow, context.module);
     let divide = |builder: &mut Builder, value: Value| {
         let instruction = &builder.function.values[value];
         let (&Op::Binary(operator, _), &[a, b], ty) =
@@ -19,7 +28,14 @@ pub fn run(function: &mut Function, context: &mut Context) {
             operator.divides() && divisor.unsigned_abs() > 1 && ty.bits() >= 32
         })?;
         let may_multiply = ty.bytes() <= widest.bytes() && context.level != Level::Size;
+        let is_signed = matches!(operator, DivideSigned | RemainderSigned);
         let quotient = match operator {
+            _ if may_multiply
+                && let Some(quotient) =
+                    by_product(builder, a, ranges.operands[value][0], divisor, is_signed) =>
+            {
+                quotient
+            }
             DivideSigned | RemainderSigned
                 if may_multiply || divisor.unsigned_abs().is_power_of_two() =>
             {
@@ -39,6 +55,44 @@ pub fn run(function: &mut Function, context: &mut Context) {
     rewrite(function, |builder, value| divide(builder, value).into());
 }
 
+/// Divides by the low word of a product, if the dividend is small enough for that to hold it.
+fn by_product(
+    builder: &mut Builder,
+    a: Value,
+    bounds: Bounds,
+    divisor: i64,
+    is_signed: bool,
+) -> Option<Value> {
+    let (ty, word) = (builder.function.type_of(a), builder.function.pointer);
+    let divisor = u128::try_from(divisor)
+        .ok()
+        .filter(|divisor| !divisor.is_power_of_two() && ty.bytes() <= word.bytes())?;
+    let is_negative = is_signed && bounds.least < 0;
+    let largest = u128::from(if is_negative {
+        bounds.least.unsigned_abs().max(bounds.most.unsigned_abs())
+    } else {
+        bounds.unsigned(ty).1
+    });
+    let factor = |shift: u32| (1 << shift) / divisor + 1;
+    let shift = (0..word.bits())
+        .find(|&shift| (factor(shift) * divisor - (1 << shift)) * largest < 1 << shift)?;
+    (factor(shift) * largest < 1 << (word.bits() - u32::from(is_negative))).then(|| {
+        let wide = builder.resize(a, word, is_signed || bounds.least >= 0);
+        let product = builder.with_constant(Multiply, wide, factor(shift) as i64);
+        let floor = builder.with_constant(
+            if is_negative { ShiftRightSigned } else { ShiftRightUnsigned },
+            product,
+            shift.into(),
+        );
+        let floor = builder.resize(floor, ty, false);
+        if !is_negative {
+            return floor;
+        }
+        let sign = builder.with_constant(ShiftRightSigned, a, i64::from(ty.bits()) - 1);
+        builder.binary(Subtract, floor, sign)
+    })
+}
+
 fn signed(builder: &mut Builder, a: Value, divisor: i64, ty: Type) -> Value {
     let (size, bits) = (divisor.unsigned_abs(), i64::from(ty.bits()));
     let (log, sign) = (
@@ -46,7 +100,11 @@ fn signed(builder: &mut Builder, a: Value, divisor: i64, ty: Type) -> Value {
         builder.with_constant(ShiftRightSigned, a, bits - 1),
     );
     let quotient = if size.is_power_of_two() {
-        let bias = builder.with_constant(ShiftRightUnsigned, sign, bits - log);
+        let bias = match log {
+            1 => builder.with_constant(ShiftRightUnsigned, a, bits - 1),
+            2..=8 => builder.with_constant(And, sign, size as i64 - 1),
+            _ => builder.with_constant(ShiftRightUnsigned, sign, bits - log),
+        };
         let biased = builder.binary(Add, a, bias);
         builder.with_constant(ShiftRightSigned, biased, log)
     } else {

@@ -1,10 +1,11 @@
 //! Copies, and accesses that a target cannot make.
 
 use super::{could_select, library};
-use crate::ir::{Access, Binary, Builder, Conversion, Edge, Lane, Op, Relation, Type, Value};
+use crate::ir::{
+    Access, Binary, Builder, Constant, Conversion, Edge, Lane, Op, Relation, Type, Value,
+};
 use crate::passes::Context;
-use crate::passes::scatter::move_parts;
-use crate::target::Target;
+use crate::target::{Families, Target};
 
 /// The most loads and stores that a copy is written out as.
 const INLINE_PARTS: u64 = 8;
@@ -28,6 +29,32 @@ fn cover(units: &[Type], start: u64, end: u64) -> Vec<(i64, Type)> {
         next += ty.bytes();
     }
     parts
+}
+
+/// Copies parts of an object, or clears them if there is nothing to copy `from`. The two are the same
+/// or apart, so loads can come before their stores.
+fn move_parts(
+    builder: &mut Builder,
+    to: Value,
+    from: Option<Value>,
+    parts: &[(i64, Type)],
+    access: Access,
+    target: &dyn Target,
+) {
+    // The 68020 moves from memory to memory.
+    let ahead = if target.family() == Families::M68K { 1 } else { 4 };
+    for group in parts.chunks(ahead) {
+        let mut fetch =
+            |&(offset, ty): &(i64, Type)| match from.map(|from| builder.offset(from, offset)) {
+                Some(address) => builder.load(ty, address, access.at(offset)),
+                None => builder.function.constant(Constant::zero(ty), ty),
+            };
+        let values = Vec::from_iter(group.iter().map(&mut fetch));
+        for (&(offset, _), value) in group.iter().zip(values) {
+            let address = builder.offset(to, offset);
+            builder.store(address, value, access.at(offset));
+        }
+    }
 }
 
 /// Copies with no call: in a loop, if there is much.
@@ -57,13 +84,14 @@ pub fn copy_inline(
             Some(from),
             &[(0, units[0])],
             Access { alignment: access.at(step as i64).alignment, ..access },
+            target,
         );
         let next = builder.offset(offset, step as i64);
         let has_more = builder.compare(Relation::NotEqual, next, end);
         builder.branch(has_more, Edge { to: body, arguments: vec![next] }, rest);
         builder.block = rest;
     }
-    move_parts(builder, to, Some(from), &cover(&units, looped, size), access);
+    move_parts(builder, to, Some(from), &cover(&units, looped, size), access, target);
 }
 
 /// Copies memory, or clears it if there is nothing to copy `from`.
@@ -77,7 +105,7 @@ pub fn copy(
 ) {
     let units = units(builder, context.target, access);
     if size / units[0].bytes() <= INLINE_PARTS {
-        return move_parts(builder, to, from, &cover(&units, 0, size), access);
+        return move_parts(builder, to, from, &cover(&units, 0, size), access, context.target);
     }
     let (zero, size) =
         (builder.integer(Type::I32, 0), builder.integer(builder.function.pointer, size as i64));

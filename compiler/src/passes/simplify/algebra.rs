@@ -176,21 +176,34 @@ impl Simplifier<'_, '_> {
             (Xor, 1, _) if matches!(self.definition(a).op, Op::Compare(relation) if relation.negated().is_some()) => {
                 self.relate_constant(Relation::Equal, a, 0)
             }
+            (ShiftRightUnsigned, 1..64, _)
+                if let Some((Or, x, y)) = self.operation(a)
+                    && let Some(only) = self.only_term_with(ty.unsigned(-1 << b), x, y) =>
+            {
+                self.apply_constant(operator, only, b)
+            }
             (And, ..) => return self.mask(a, b),
             _ => return None,
         })
     }
 
+    /// One of two values, if the other has none of these bits.
+    pub(super) fn only_term_with(&self, bits: u64, x: Value, y: Value) -> Option<Value> {
+        [(x, y), (y, x)]
+            .into_iter()
+            .find_map(|(one, other)| (!self.bounds(other).zeros & bits == 0).then_some(one))
+    }
+
     fn mask(&mut self, a: Value, mask: i64) -> Option<Value> {
         let (ty, bounds, bits) = (self.type_of(a), self.bounds(a), mask as u64);
-        let misses = |value| !self.bounds(value).zeros & bits == 0;
         Some(match (self.operation(a), self.converted(a)) {
             _ if !bounds.zeros & !bits == 0 => a,
             _ if (bounds.zeros | bounds.ones) & bits == bits => {
                 self.like(a, (bounds.ones & bits) as i64)
             }
-            (Some((Or | Xor, x, y)), _) if misses(y) => self.apply_constant(And, x, mask),
-            (Some((Or | Xor, x, y)), _) if misses(x) => self.apply_constant(And, y, mask),
+            (Some((Or | Xor, x, y)), _) if let Some(only) = self.only_term_with(bits, x, y) => {
+                self.apply_constant(And, only, mask)
+            }
             (_, Some((Conversion::SignExtend, inner, from)))
                 if from.bits() < 32 && bits <= from.unsigned(-1) =>
             {
@@ -249,7 +262,9 @@ impl Simplifier<'_, '_> {
                     _ => self.like(a, 0),
                 }
             }
-            (ShiftLeft, ShiftRightUnsigned) if b == c && is_count(b) && ty != Type::I64 => {
+            (ShiftLeft, ShiftRightUnsigned)
+                if b == c && is_count(b) && (ty != Type::I64 || b == 32) =>
+            {
                 self.apply_constant(And, x, (ty.unsigned(-1) >> b) as i64)
             }
             (ShiftRightUnsigned | ShiftRightSigned, ShiftLeft)

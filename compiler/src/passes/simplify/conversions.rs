@@ -1,10 +1,38 @@
 //! Identities of conversions of integers.
 
 use super::Simplifier;
+use crate::Id;
 use crate::analysis::Bounds;
 use crate::ir::Binary::*;
 use crate::ir::Conversion::{self, *};
-use crate::ir::{Op, Overflow, Type, Value};
+use crate::ir::{Access, BlockId, Function, Op, Overflow, Type, Value};
+
+/// Makes loads and stores in the type that their bits are used in or come from.
+pub(super) fn retype_accesses(function: &mut Function, order: &[BlockId], uses: &[u32]) {
+    for &value in order.iter().flat_map(|&block| &function.blocks[block].body) {
+        let instruction = &function.values[value];
+        let Some(&last) = instruction.operands.last() else { continue };
+        let (ty, inner) = (instruction.ty, &function.values[last]);
+        let suits = |access: Access, ty: Type| {
+            !access.is_volatile
+                && ty == ty.element()
+                && u64::from(access.alignment) >= ty.bytes().min(4)
+        };
+        match (&instruction.op, &inner.op) {
+            (Op::Convert(Reinterpret), &Op::Load(access))
+                if suits(access, ty) && uses[last.index()] == 1 =>
+            {
+                (function.values[last].ty, function.values[value].op) = (ty, Op::Copy)
+            }
+            (&Op::Store(access), Op::Convert(Reinterpret))
+                if suits(access, function.values[inner.operands[0]].ty) =>
+            {
+                function.values[value].operands[1] = inner.operands[0]
+            }
+            _ => {}
+        }
+    }
+}
 
 impl Simplifier<'_, '_> {
     /// An integer at another width, with `extension` if that is greater.
@@ -22,6 +50,9 @@ impl Simplifier<'_, '_> {
     pub(super) fn convert(&mut self, conversion: Conversion, ty: Type, a: Value) -> Option<Value> {
         let (from, pointer) = (self.type_of(a), self.builder.function.pointer);
         Some(match (conversion, self.converted(a), self.operation(a)) {
+            _ if self.definition(a).op == Op::Undefined && from.is_integer() && ty.is_integer() => {
+                self.builder.integer(ty, 0)
+            }
             (Reinterpret, Some((Reinterpret, inner, first)), _) if first == ty => inner,
             (Truncate, Some((extension @ (SignExtend | ZeroExtend | Truncate), inner, _)), _)
             | (SignExtend, Some((extension @ (SignExtend | ZeroExtend), inner, _)), _)
@@ -60,6 +91,11 @@ impl Simplifier<'_, '_> {
             {
                 let wide = self.resize(inner, ty, SignExtend);
                 self.apply_constant(Add, wide, offset)
+            }
+            (Truncate, _, Some((Or, x, y)))
+                if let Some(only) = self.only_term_with(ty.unsigned(-1), x, y) =>
+            {
+                self.resize(only, ty, Truncate)
             }
             (Truncate, _, Some((And, inner, mask)))
                 if self.integer(mask).is_some_and(|mask| ty.signed(mask) == -1) =>

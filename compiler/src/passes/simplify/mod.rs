@@ -43,9 +43,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let flow = Flow::of(function);
     let (dominators, mut known, mut replacements) =
         (Dominators::of(&flow), Numbering::default(), Replacements::default());
+    let mut uses = function.use_counts(&flow.order).to_vec();
+    conversions::retype_accesses(function, &flow.order, &uses);
     let (aliases, addresses) =
         (Aliases::of(function, &flow, context.module), addresses(function, &flow));
-    let mut uses = function.use_counts(&flow.order).to_vec();
     let mut contents_after = function.blocks.parallel(Contents::default());
     for &block in &dominators.preorder {
         let mut contents = if let [only] = flow.predecessors[block][..] {

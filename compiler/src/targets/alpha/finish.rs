@@ -80,8 +80,11 @@ pub fn finish(code: &mut Code, frame: &Frame) {
                     .map(|&(register, offset)| on_stack(register, Operand::write, offset))
                     .chain(move_stack(frame.size as i64)),
             );
-            let operands = [Operand::write(ZERO), through(LINK), Operand::Integer(1)].into();
-            out.push(Instruction { kind: Kind::Plain("ret"), operands, ..instruction });
+            let (mnemonic, operands) = match instruction.operands[..] {
+                [callee] => ("br", [Operand::write(ZERO), callee][..].into()),
+                _ => ("ret", [Operand::write(ZERO), through(LINK), Operand::Integer(1)].into()),
+            };
+            out.push(Instruction { kind: Kind::Plain(mnemonic), operands, ..instruction });
         }
         _ => out.push(instruction),
     });

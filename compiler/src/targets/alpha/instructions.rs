@@ -1,13 +1,14 @@
 //! The instructions that the back end asks for by name, and their text.
 
-use super::memory::{from_table, is_near, through, transfer};
-use super::registers::{self, FIRST_FLOAT, FLOATS, GLOBAL, INTEGERS, LINK, PROCEDURE, ZERO};
-use super::select::{Selection, TESTS};
-use super::{Alpha, finish};
-use crate::ir::{BlockId, Module, Op, SymbolId, Type, Value};
+use super::conditions::TESTS;
+use super::memory::{through, transfer};
+use super::registers::{self, FIRST_FLOAT, FLOATS, INTEGERS, ZERO};
+use super::select::Selection;
+use super::{Alpha, calls, finish};
+use crate::ir::{BlockId, Module, SymbolId, Type, Value};
 use crate::machine::{
     Address, Base, Class, Code, Displacement, Effects, Frame, FrameRules, Habits, Instruction,
-    InstructionSet, Kind, Operand, Reference, Register, RegisterFile, RegisterSet, Selector, Spot,
+    InstructionSet, Kind, Operand, Register, RegisterFile, Selector, Spot,
 };
 use std::fmt::Write;
 
@@ -41,11 +42,11 @@ impl InstructionSet for Alpha {
     }
 
     fn select(&self, selector: &mut Selector, value: Value, to: Register) {
-        Selection { target: self, selector }.select(value, to);
+        Selection::new(self, selector).select(value, to);
     }
 
     fn branch(&self, selector: &mut Selector, condition: Value, target: BlockId) {
-        Selection { target: self, selector }.branch(condition, target);
+        Selection::new(self, selector).branch(condition, target);
     }
 
     fn jump_indirect(&self, selector: &mut Selector, address: Value) {
@@ -56,33 +57,11 @@ impl InstructionSet for Alpha {
     }
 
     fn call(&self, selector: &mut Selector, callee: Value) -> Vec<Instruction> {
-        let procedure = match selector.definition(callee).op {
-            Op::Address(symbol, 0)
-                if is_near(selector.module, symbol)
-                    && selector.module.symbols[symbol].is_function =>
-            {
-                let call = Instruction::new(
-                    "bsr",
-                    [
-                        Operand::write(LINK),
-                        Operand::Symbol(Reference { symbol, offset: 0, part: "!samegp" }),
-                    ],
-                );
-                return vec![Instruction {
-                    reads: RegisterSet::only(GLOBAL),
-                    ..call.with(Effects::CALLS)
-                }];
-            }
-            Op::Address(symbol, 0) => from_table(PROCEDURE, symbol),
-            _ => Instruction::copy(PROCEDURE, selector.register(callee)),
-        };
-        let call = Instruction::new("jsr", [Operand::write(LINK), through(PROCEDURE)])
-            .with(Effects::CALLS);
-        vec![
-            procedure,
-            Instruction { reads: RegisterSet::only(GLOBAL), ..call },
-            finish::load_global_pointer(LINK).with(Effects::FOLLOWS),
-        ]
+        calls::call(selector, callee)
+    }
+
+    fn jump_to(&self, selector: &mut Selector, callee: Value) -> Vec<Instruction> {
+        vec![calls::jump(selector, callee)]
     }
 
     fn access_argument(
@@ -120,10 +99,8 @@ impl InstructionSet for Alpha {
     }
 
     fn invert(&self, branch: &mut Instruction) -> bool {
-        let branches =
-            Vec::from_iter(TESTS.iter().map(|&(_, branch, _)| branch).chain(["fbeq", "fbne"]));
-        let position = branches.iter().position(|&mnemonic| mnemonic == branch.mnemonic());
-        position.map(|position| branch.kind = Kind::Plain(branches[position ^ 1])).is_some()
+        let position = TESTS.iter().position(|&[mnemonic, _]| mnemonic == branch.mnemonic());
+        position.map(|position| branch.kind = Kind::Plain(TESTS[position ^ 1][0])).is_some()
     }
 
     fn finish(&self, code: &mut Code, frame: &Frame, _: &mut Module, _: &crate::Settings) {
@@ -179,6 +156,7 @@ impl InstructionSet for Alpha {
             Operand::Symbol(reference)
             | Operand::Memory(Address { displacement: Displacement::Symbol(reference), .. }),
         ) = instruction.operands.last()
+            && !reference.part.is_empty()
         {
             _ = write!(out, " {}", reference.part);
         }

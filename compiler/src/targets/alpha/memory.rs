@@ -2,7 +2,7 @@
 
 use super::registers::{FLOAT_ZERO, GLOBAL, INTEGERS};
 use super::select::Selection;
-use crate::ir::{self, Constant, Linkage, Module, Op, SymbolId, Type, Value};
+use crate::ir::{self, Binary, Constant, Linkage, Module, Op, SymbolId, Type, Value};
 use crate::machine::{
     Address, Base, Displacement, Effects, Instruction, Operand, Reference, Register,
 };
@@ -92,57 +92,59 @@ impl Selection<'_, '_> {
         });
     }
 
-    fn address(&mut self, address: Value) -> Address {
+    /// The address `distance` bytes from a value. An offset that is out of range is mended later.
+    pub fn address(&mut self, address: Value, distance: i64) -> Address {
         let (base, offset) = Some(self.selector.split_offset(address))
             .filter(|&(_, offset)| fits(offset))
             .unwrap_or((address, 0));
-        match (self.selector.frame_address(address), &self.selector.definition(base).op) {
-            (Some(address), _) => address,
-            (_, &Op::Address(symbol, start)) => self.symbol(symbol, start + offset),
+        let (offset, is_alone) =
+            (offset + distance, base == address || self.selector.foldable(address).is_some());
+        if let Some(Address { base, displacement: Displacement::Integer(offset), .. }) =
+            self.selector.frame_address(address)
+        {
+            return Address::new(base, offset + distance);
+        }
+        match (&self.selector.definition(base).op, self.selector.foldable(base)) {
+            (&Op::Address(symbol, start), _) => self.symbol(symbol, start + offset),
+            // An index is added to the high part of a symbol's address.
+            (Op::Binary(Binary::Add, _), Some(sum))
+                if let Op::Address(symbol, start) =
+                    self.selector.definition(sum.operands[0]).op
+                    && is_alone
+                    && is_near(self.selector.module, symbol) =>
+            {
+                let start = self.symbol(symbol, start + offset);
+                let Base::Register(high) = start.base else { unreachable!("it is in a register") };
+                Address { base: Base::Register(self.add_to(sum.operands[1], high)), ..start }
+            }
             _ => at(self.selector.register(base), offset),
         }
     }
 
-    /// Loads the quadword around a byte or a word. Returns it, its address and the byte's own.
-    fn quadword(&mut self, address: Value, effects: Effects) -> (Operand, Operand, Operand) {
-        let (exact, whole) = (self.selector.register(address), self.selector.temporary(INTEGERS));
-        let place = Operand::Memory(at(exact, 0));
-        self.selector.emit(
-            Instruction::new("ldq_u", [Operand::write(whole), place])
-                .with(effects & Effects::VOLATILE | Effects::LOADS),
-        );
-        (Operand::read(whole), place, Operand::read(exact))
+    /// Whether an access of a type is aligned, and whether one instruction can then make it.
+    fn directness(&self, access: &ir::Instruction, ty: Type) -> (bool, bool) {
+        let is_aligned =
+            access.op.access().is_some_and(|access| u64::from(access.alignment) >= ty.bytes());
+        (is_aligned, is_aligned && (ty.bits() >= 32 || self.target.has_bwx))
     }
 
     /// A narrow integer is loaded with zeros above it.
     pub fn load(&mut self, load: &ir::Instruction, to: Register) {
-        let effects = Effects::of_access(&load.op);
-        if load.ty.bits() >= 32 || self.target.has_bwx {
-            let address = self.address(load.operands[0]);
-            return self
-                .selector
-                .emit(transfer(load.ty, Operand::write(to), address).with(effects));
+        if let (is_aligned, false) = self.directness(load, load.ty) {
+            return self.load_part(load, is_aligned, to);
         }
-        let (whole, _, exact) = self.quadword(load.operands[0], effects);
-        self.emit(if load.ty == Type::I8 { "extbl" } else { "extwl" }, [whole, exact], to);
+        let address = self.address(load.operands[0], 0);
+        self.selector.emit(
+            transfer(load.ty, Operand::write(to), address).with(Effects::of_access(&load.op)),
+        );
     }
 
     pub fn store(&mut self, store: &ir::Instruction) {
-        let (ty, effects, value) = (
-            self.selector.function.type_of(store.operands[1]),
-            Effects::of_access(&store.op),
-            self.read(store.operands[1]),
-        );
-        if ty.bits() >= 32 || self.target.has_bwx {
-            let address = self.address(store.operands[0]);
-            return self.selector.emit(transfer(ty, value, address).with(effects));
+        let ty = self.selector.function.type_of(store.operands[1]);
+        if let (is_aligned, false) = self.directness(store, ty) {
+            return self.store_part(store, is_aligned);
         }
-        let ((whole, place, exact), [insert, mask]) = (
-            self.quadword(store.operands[0], effects),
-            if ty == Type::I8 { ["insbl", "mskbl"] } else { ["inswl", "mskwl"] },
-        );
-        let parts = [self.compute(insert, [value, exact]), self.compute(mask, [whole, exact])];
-        let merged = self.compute("bis", parts);
-        self.selector.emit(Instruction::new("stq_u", [merged, place]).with(effects));
+        let (value, address) = (self.read(store.operands[1]), self.address(store.operands[0], 0));
+        self.selector.emit(transfer(ty, value, address).with(Effects::of_access(&store.op)));
     }
 }

@@ -1,16 +1,21 @@
 //! The Alpha, with or without its byte and word extension, and the calling standard of Linux.
 
 mod abi;
+mod arithmetic;
+mod bytes;
+mod calls;
+mod conditions;
 mod finish;
 mod float;
 mod instructions;
+mod knowledge;
 mod memory;
 mod registers;
 mod select;
 
 use crate::ir::{
-    self, Binary, Builder, Constraint, Conversion, Function, Op, Signature, Slot, Type, Unary,
-    Value,
+    self, Binary, Builder, Constraint, Conversion, Function, Module, Op, Signature, Slot, Type,
+    Unary, Value,
 };
 use crate::machine::{Register, RegisterFile};
 use crate::target::{BitFields, Convention, DataModel, Families, Prototype, Shape, Target};
@@ -40,6 +45,13 @@ impl Alpha {
     /// The target. Code that `is_finite` is quicker, and traps on infinities, NaNs and denormals.
     pub fn new(has_bwx: bool, is_finite: bool) -> Self {
         Self { file: registers::file(), has_bwx, is_finite }
+    }
+
+    /// Whether an access is better made whole than in halves.
+    fn accesses(&self, ty: Type, access: ir::Access) -> bool {
+        let is_half_direct =
+            u64::from(access.alignment) * 2 >= ty.bytes() && (ty == Type::I64 || self.has_bwx);
+        u64::from(access.alignment) >= ty.bytes() || ty.is_integer() && !is_half_direct
     }
 }
 
@@ -105,12 +117,16 @@ impl Target for Alpha {
         registers::named(name)
     }
 
+    fn can_jump_to(&self, function: &Function, module: &Module, callee: Value) -> bool {
+        calls::near_function(function, module, callee).is_some()
+    }
+
     fn selects(&self, function: &Function, instruction: &ir::Instruction) -> bool {
         let (ty, operand) =
             (instruction.ty, |position: usize| function.type_of(instruction.operands[position]));
         match instruction.op {
-            Op::Load(access) => u64::from(access.alignment) >= ty.bytes(),
-            Op::Store(access) => u64::from(access.alignment) >= operand(1).bytes(),
+            Op::Load(access) => self.accesses(ty, access),
+            Op::Store(access) => self.accesses(operand(1), access),
             Op::Unary(operator) => matches!(operator, Unary::Negate | Unary::Absolute),
             Op::Binary(Binary::MultiplyHighSigned, _) => false,
             Op::Binary(Binary::MultiplyHighUnsigned, _) => ty == Type::I64,
@@ -125,7 +141,10 @@ impl Target for Alpha {
                     | Conversion::Truncate
                     | Conversion::Precision
             ),
-            Op::Select => ty.is_integer(),
+            Op::Select => {
+                let condition = &function.values[instruction.operands[0]].op;
+                ty.is_float() == matches!(condition, Op::Compare(relation) if relation.is_float())
+            }
             _ => false,
         }
     }
