@@ -37,6 +37,8 @@ pub struct Options {
     pub is_finite: bool,
     /// Whether floating-point sums and products may be regrouped.
     pub reassociates: bool,
+    /// Whether a product and a sum may be rounded as one, if that was said.
+    pub contracts: Option<bool>,
     /// The processor. The passes that schedule do nothing without one.
     pub model: Option<Arc<dyn Model>>,
     /// Functions that are inlined only if they must be.
@@ -84,7 +86,12 @@ impl Options {
 
     /// Takes what follows `-f`.
     pub fn set_feature(&mut self, feature: &str) -> Result<(), Diagnostics> {
-        if let Some((name, value)) = feature.split_once('=') {
+        if let Some(mode) = feature.strip_prefix("fp-contract=") {
+            let is_on = ["off", "on", "fast"].iter().position(|&it| it == mode).map(|it| it > 0);
+            let why = || refusal("-ffp-contract= takes off, on or fast".into());
+            self.contracts = Some(is_on.ok_or_else(why)?);
+            return Ok(());
+        } else if let Some((name, value)) = feature.split_once('=') {
             return self.set_number(name, value);
         }
         let (name, is_on) =
@@ -170,6 +177,8 @@ pub struct Settings {
     pub level: Level,
     /// [`Options::is_finite`].
     pub is_finite: bool,
+    /// [`Options::contracts`], which is so from `-Os` unless it was said.
+    pub contracts: bool,
     /// [`Options::reassociates`].
     pub reassociates: bool,
     passes: FxHashMap<&'static str, bool>,
@@ -187,7 +196,8 @@ impl Settings {
         }
         let given = options.numbers.iter().map(|&(name, value)| (name, Some(value)));
         let numbers = NUMBERS.iter().map(|number| (number.name, None)).chain(given).collect();
-        Self { level, is_finite, reassociates, passes, numbers }
+        let contracts = options.contracts.unwrap_or(level >= Level::Size);
+        Self { level, is_finite, contracts, reassociates, passes, numbers }
     }
 
     /// Whether the pass or switch of that name, which must be in the list, is on.

@@ -66,6 +66,8 @@ impl Variant {
         let (name, target) = (path.to_string_lossy(), (self.target)());
         let source = Source::decode(&*name, &fs::read(path).expect("a readable source"));
         let mut options = Options { level: Level::Speed, ..Options::default() };
+        // The library also serves processors whose vector unit is turned off.
+        options.switches.push(("vectorise".into(), false));
         options.reading.read_file = |path, _| fs::read(path);
         options.reading.include_directories = self.header_directories().into();
         options.reading.include_directories.push("library".into());

@@ -10,6 +10,8 @@ use smallvec::SmallVec;
 const COLD: f32 = 1.0 / 500.0;
 /// The turns that a loop is taken to make.
 const TURNS: f32 = 10.0;
+/// The same, for one that [is brief](crate::ir::Block::is_brief).
+const BRIEF_TURNS: f32 = 2.5;
 /// The most turns that a loop is taken to make, whatever its exits are.
 const MOST_TURNS: f32 = 50.0;
 /// The weight of an edge that enters a loop.
@@ -90,7 +92,9 @@ fn probabilities(
         if is_doomed[to] {
             return COLD;
         } else if let Some(left) = leaves(from, to) {
-            return 1.0 / ((TURNS - 1.0) * exits[left].min(3.0));
+            let is_brief = function.blocks[loops.all[left].header].is_brief;
+            return 1.0
+                / ((if is_brief { BRIEF_TURNS } else { TURNS } - 1.0) * exits[left].min(3.0));
         } else if exit.kind != ExitKind::Branch
             || leaves(from, exit.edges[1 - position].to).is_some()
         {

@@ -115,6 +115,8 @@ pub struct Block {
     pub label: Option<SymbolId>,
     /// Whether the source says that it is seldom run.
     pub is_cold: bool,
+    /// Whether it heads a loop that only does what a quicker copy has left.
+    pub is_brief: bool,
 }
 
 impl Block {

@@ -56,6 +56,7 @@ mod rows {
     pub const DIVIDE: Pass = pass("divide", FROM_O1, legalise::divide::run, "divides by constants with shifts and multiplications");
     pub const MULTIPLY: Pass = pass("multiply", FROM_O1, multiply::run, "multiplies by constants with shifts and additions");
     pub const EXPAND: Pass = pass("expand", ALWAYS, legalise::expand::run, "rewrites what the target has no instruction for");
+    pub const EXTEND_LOADS: Pass = pass("extend-loads", FROM_O1, crate::targets::riscv::extensions::run, "loads a byte or a half with the extension that most of its users want").only(Families::RISCV);
     pub const SPLIT: Pass = pass("split", ALWAYS, legalise::split::run, "halves integers that are wider than a register");
 }
 
@@ -127,9 +128,20 @@ pub static PASSES: &[(Stage, Pass)] = {
         (Improving, loops::KEEP),
         (Improving, loops::FINAL_VALUES),
         (Improving, loops::DELETE),
+        (Improving, loops::UNSWITCH),
+        (Improving, loops::UNROLL_SHORT),
         (Improving, loops::WIDEN),
+        (Improving, loops::JAM),
+        (Improving, DIVIDE.only(Families::RISCV)),
+        (Improving, loops::VECTORISE),
+        (Improving, loops::UNROLL_FULLY),
+        (Improving, loops::CARRY),
+        (Improving, loops::HOIST),
         (Improving, loops::REDUCE),
         (Improving, loops::FINAL_VALUES),
+        (Improving, loops::TEST_OVERLAP),
+        (Improving, loops::UNROLL),
+        (Improving, loops::UNROLL_FULLY),
         (Improving, loops::COMPARE_POINTERS),
         (Improving, loops::COUNT_DOWN),
         (Improving, loops::HOIST),
@@ -160,6 +172,7 @@ pub static PASSES: &[(Stage, Pass)] = {
         (Legalising, SPECULATE_LOADS),
         (Legalising, REPEAT_COMPARISONS),
         (Legalising, TIDY),
+        (Legalising, EXTEND_LOADS),
         (Legalising, SIBLING_CALLS),
     ]
 };

@@ -14,7 +14,7 @@ mod library_calls;
 mod list;
 mod loads;
 mod localise;
-mod loops;
+pub(crate) mod loops;
 mod machine;
 mod memory;
 mod motion;

@@ -27,6 +27,9 @@ impl Number {
 /// Every number.
 #[rustfmt::skip]
 pub static NUMBERS: &[Number] = &[
+    Number { name: "unroll", range: 1..=16, is_power_of_two: false, families: Families::all(), description: "the turns of an inner loop that are done at a time" },
+    Number { name: "jam", range: 1..=8, is_power_of_two: false, families: Families::all(), description: "the turns of each outer loop that are jammed" },
+    Number { name: "lmul", range: 1..=8, is_power_of_two: true, families: Families::RISCV, description: "the vector registers in a group of a loop's widest lanes, if there are enough; the loop is then vectorised whether that pays or not" },
     Number { name: "pipeline", range: 1..=12, is_power_of_two: false, families: Families::M68K.complement(), description: "the most turns of a loop that overlap" },
     Number { name: "duplicate-tails", range: 0..=32, is_power_of_two: false, families: Families::all(), description: "the most instructions that are copied to save a jump" },
     Number { name: "align-functions", range: 1..=128, is_power_of_two: true, families: Families::all(), description: "the bytes that functions are aligned to, if the target needs no more" },

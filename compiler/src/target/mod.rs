@@ -67,6 +67,11 @@ pub trait Target: InstructionSet {
     /// The register that a clobber or a register variable names.
     fn register_named(&self, name: &str) -> Option<Register>;
 
+    /// The bits of a register of its vector unit, if it has one that strip-mines loops.
+    fn vector_bits(&self) -> u32 {
+        0
+    }
+
     /// What its instructions cost.
     fn costs(&self) -> Costs {
         Costs::of(self.family())

@@ -2,8 +2,8 @@
 
 use super::nest::{Loop, Nest, Way, ways};
 use super::trips::is_seen_outside;
-use crate::analysis::{Aliases, Anchor, Location};
-use crate::ir::{Function, Linkage, Module, Op, Purity, Value};
+use crate::analysis::{Aliases, Location};
+use crate::ir::{Function, Op, Purity, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A loop that writes more places than this, or reads more, is taken to write or read any.
@@ -45,24 +45,6 @@ impl Traffic {
 fn touches(accesses: &[(Value, Location)], place: &Location, known: &[Value]) -> bool {
     accesses.len() > PLACES
         || accesses.iter().any(|(value, other)| other.may_overlap(place) && !known.contains(value))
-}
-
-/// Whether a place lies within a variable, so that a load of it cannot fault.
-pub fn is_safe_to_load(function: &Function, module: &Module, place: &Location) -> bool {
-    let (size, alignment) = match place.anchor {
-        Anchor::Slot(slot) => (Some(function.slots[slot].size), function.slots[slot].alignment),
-        Anchor::Symbol(symbol) => {
-            let symbol = &module.symbols[symbol];
-            (symbol.size.filter(|_| symbol.linkage != Linkage::Weak), symbol.alignment)
-        }
-        Anchor::Value(_) => return false,
-    };
-    let wanted = u64::from(place.access.alignment);
-    u64::try_from(place.offset).is_ok_and(|start| {
-        size.is_some_and(|size| start + place.size <= size)
-            && start.is_multiple_of(wanted)
-            && alignment >= wanted
-    })
 }
 
 /// The instructions that run whenever the loop is entered, before anything that the outside sees.

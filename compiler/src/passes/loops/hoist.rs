@@ -1,12 +1,11 @@
 //! Moves what is the same in every turn to before its loop.
 
-use super::effects::{Traffic, certain, is_safe_to_load};
+use super::effects::{Traffic, certain};
 use super::nest::{Loop, Nest};
 use super::tidy;
-use crate::analysis::{Aliases, Frequencies};
+use crate::analysis::{Aliases, Frequencies, can_trap, is_always_readable};
 use crate::ir::{Binary, Function, Instruction, Op, Place, Purity, Value};
 use crate::passes::Context;
-use crate::target::Families;
 use rustc_hash::FxHashSet;
 
 /// The most values that one loop is made to keep.
@@ -27,18 +26,6 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let has_changed =
         nest.loops.iter().fold(false, |any, shape| hoister.hoist(function, shape) | any);
     tidy(function, context, has_changed);
-}
-
-/// Whether a pure instruction can stop the program.
-pub fn can_trap(function: &Function, instruction: &Instruction, family: Families) -> bool {
-    let is_float = |&value: &Value| function.type_of(value).is_float();
-    match instruction.op {
-        Op::Binary(operator, _) if operator.divides() => {
-            matches!(function.as_integer(instruction.operands[1]), None | Some(0 | -1))
-        }
-        Op::Copy | Op::Select => false,
-        _ => family == Families::ALPHA && instruction.operands.iter().any(is_float),
-    }
 }
 
 impl Hoister<'_> {
@@ -78,7 +65,7 @@ impl Hoister<'_> {
             let can_move = match &instruction.op {
                 Op::Load(access) => self.aliases.read_by(function, value).is_some_and(|place| {
                     !access.is_volatile
-                        && (is_certain || is_safe_to_load(function, self.context.module, &place))
+                        && (is_certain || is_always_readable(function, self.context.module, &place))
                         && !traffic.may_write(&place, &[])
                 }),
                 Op::Call(signature) => {
@@ -89,11 +76,7 @@ impl Hoister<'_> {
                     is_certain && (is_constant || is_read_only)
                 }
                 Op::Result(_) => true,
-                op => {
-                    op.is_pure()
-                        && (is_certain
-                            || !can_trap(function, instruction, self.context.target.family()))
-                }
+                op => op.is_pure() && (is_certain || !can_trap(function, value)),
             };
             movable.extend(can_move.then_some(value));
         }

@@ -3,11 +3,11 @@
 //! Its loads go if nothing else in the loop writes it. Its stores move to the exits if nothing else
 //! reads it either, and each exit comes after one, so that no store is invented.
 
-use super::effects::{Traffic, certain, is_safe_to_load};
+use super::effects::{Traffic, certain};
 use super::nest::{Loop, Nest, prepend, replace};
 use super::rules::Rules;
 use super::tidy;
-use crate::analysis::{Aliases, Anchor, Frequencies, Location};
+use crate::analysis::{Aliases, Anchor, Frequencies, Location, is_always_readable};
 use crate::ir::{BlockId, Builder, Function, Op, Purity, Type, Value};
 use crate::passes::Context;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -88,7 +88,7 @@ fn choose(
         };
         let accesses = [&loads[..], &stores].concat();
         let can_load = accesses.iter().any(|access| certain.contains(access))
-            || is_safe_to_load(function, context.module, &place);
+            || is_always_readable(function, context.module, &place);
         let uses: f32 = accesses.iter().map(|access| frequencies.blocks[homes[access]]).sum();
         if traffic.may_write(&place, &stores)
             || !loads.is_empty() && !can_load

@@ -1,24 +1,33 @@
 //! The passes over loops.
 
+mod carry;
 mod closure;
 mod copy;
 mod counters;
 mod effects;
 mod exit_test;
+mod grouped;
 mod hoist;
 mod induction;
+mod jam;
 mod keep;
 mod nest;
+mod overlap;
 mod polynomial;
 mod reduce;
 mod results;
 mod rotate;
 mod rules;
 mod trips;
+mod unroll;
+mod unswitch;
+mod vectorise;
 mod widen;
 
+pub(crate) use vectorise::Plan;
+
 use super::pass::pass;
-use super::{Context, FROM_O1, Pass, dead_code, flow, simplify};
+use super::{Context, FROM_O1, FROM_O2, FROM_O3, Pass, dead_code, flow, simplify};
 use crate::ir::Function;
 use crate::target::Families;
 
@@ -35,6 +44,14 @@ mod rows {
     pub const REDUCE: Pass = pass("strength-reduce", FROM_O1, reduce::run, "steps pointers and products in place of working them out from an index").also(&["ivopts"]);
     pub const COMPARE_POINTERS: Pass = pass("exit-test", FROM_O1, exit_test::compare_pointers, "ends a loop by one of its pointers, so that its index goes").only(Families::RISCV).also(&["ivopts"]);
     pub const COUNT_DOWN: Pass = pass("count-down", FROM_O1, exit_test::count_down, "ends a loop by a counter that goes down to 0, or to -1 for `dbra`").only(Families::RISCV.complement()).also(&["branch-count-reg"]);
+    pub const UNSWITCH: Pass = pass("unswitch", FROM_O2, unswitch::run, "copies a small loop for each way of a branch that never changes in it").also(&["unswitch-loops"]);
+    pub const UNROLL_SHORT: Pass = pass("unroll-fully", FROM_O2, unroll::fully_at_first, "replaces a short loop with copies of its body").also(&["peel-loops"]);
+    pub const UNROLL_FULLY: Pass = pass(UNROLL_SHORT.name, FROM_O2, unroll::fully, UNROLL_SHORT.description).also(UNROLL_SHORT.aliases);
+    pub const JAM: Pass = pass("jam", FROM_O3, jam::run, "takes several turns of outer loops through an inner loop together").also(&["loop-unroll-and-jam"]);
+    pub const VECTORISE: Pass = pass("vectorise", FROM_O2, vectorise::run, "strip-mines inner loops for the vector unit").only(Families::RISCV).also(&["tree-vectorize", "tree-loop-vectorize", "vectorize"]);
+    pub const CARRY: Pass = pass("carry-stored", FROM_O2, carry::run, "hands what a turn stores to the next in a register").also(&["predictive-commoning"]);
+    pub const UNROLL: Pass = pass("unroll", FROM_O2, unroll::run, "does several turns of an inner loop at a time").also(&["unroll-loops", "unroll-all-loops"]);
+    pub const TEST_OVERLAP: Pass = pass("test-overlap", FROM_O2, |_, _| {}, "tests at run time that arrays are apart, for `unroll`, `jam` and `vectorise`");
 }
 pub use rows::*;
 

@@ -54,7 +54,12 @@ pub fn finish(target: &RiscV, code: &mut Code, frame: &Frame) {
                     .map(|&saved| transfer(saved, false))
                     .chain(move_stack(frame.size as i64)),
             );
-            out.push(Instruction { kind: Kind::Plain("ret"), ..instruction });
+            let mnemonic = match instruction.operands.first() {
+                None => "ret",
+                Some(Operand::Symbol(_)) => "tail",
+                Some(_) => "jr",
+            };
+            out.push(Instruction { kind: Kind::Plain(mnemonic), ..instruction });
         }
         _ => out.push(instruction),
     });

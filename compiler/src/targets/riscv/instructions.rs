@@ -1,6 +1,6 @@
 //! The instructions that the back end asks for by name, and the text of operands.
 
-use super::registers::{self, FIRST_FLOAT, FIRST_VECTOR, FLOATS, INTEGERS, ZERO};
+use super::registers::{self, FIRST_FLOAT, FIRST_VECTOR, FLOATS, INTEGERS, TAIL, ZERO};
 use super::select::{BRANCHES, Selection, access};
 use super::{RiscV, finish};
 use crate::ir::{BlockId, Module, Op, Type, Value};
@@ -77,6 +77,18 @@ impl InstructionSet for RiscV {
             _ => Instruction::new("jalr", [Operand::read(selector.register(callee))]),
         };
         vec![call.with(Effects::CALLS)]
+    }
+
+    fn jump_to(&self, selector: &mut Selector, callee: Value) -> Vec<Instruction> {
+        let jump = |operand| Instruction::of_kind(Kind::Return, [operand]);
+        match selector.definition(callee).op {
+            Op::Address(symbol, offset) => {
+                vec![jump(Operand::Symbol(Reference { symbol, offset, part: "" }))]
+            }
+            _ => {
+                vec![Instruction::copy(TAIL, selector.register(callee)), jump(Operand::read(TAIL))]
+            }
+        }
     }
 
     fn access_argument(

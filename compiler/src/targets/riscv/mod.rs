@@ -1,11 +1,13 @@
 //! RV64GCV and RV32GCV, with the psABI's hardware floating-point convention.
 
 mod abi;
+pub(crate) mod extensions;
 mod finish;
 mod inline;
 mod instructions;
 mod registers;
 mod select;
+pub(crate) mod vector;
 
 use crate::ir::{
     self, Binary, Builder, Constraint, Conversion, Function, Op, Signature, Slot, Type, Value,
@@ -107,6 +109,14 @@ impl Target for RiscV {
         registers::named(name)
     }
 
+    fn vector_bits(&self) -> u32 {
+        8 * self.vector_bytes as u32
+    }
+
+    fn can_jump_to(&self, _: &Function, _: &ir::Module, _: Value) -> bool {
+        true
+    }
+
     fn selects(&self, function: &Function, instruction: &ir::Instruction) -> bool {
         let (ty, operand) =
             (instruction.ty, |position: usize| function.type_of(instruction.operands[position]));
@@ -122,6 +132,12 @@ impl Target for RiscV {
                 true
             }
             Op::Convert(_) => ty.bits() >= 32 && operand(0).bits() >= 32,
+            Op::Select => {
+                ty.is_integer()
+                    && instruction.operands[1..]
+                        .iter()
+                        .any(|&arm| function.as_integer(arm).is_some())
+            }
             _ => false,
         }
     }

@@ -8,6 +8,8 @@ use crate::machine::{Class, Register, RegisterFile, RegisterSet};
 pub const ZERO: Register = Register(0);
 pub const LINK: Register = Register(1);
 pub const STACK: Register = Register(2);
+/// `t1`, which holds the target of a call that is a jump.
+pub const TAIL: Register = Register(6);
 pub const FRAME: Register = Register(8);
 /// `t6`, which is kept for addresses that are out of range.
 pub const SCRATCH: Register = Register(31);
