@@ -38,6 +38,7 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
     switch("near-calls", Need::From(Level::None), "calls the unit's own functions with `bsr`, past their setting of the global pointer").only(Families::ALPHA),
     switch("keep-gp", Need::From(Level::None), "does not set the global pointer again after a call of one of the unit's own functions").only(Families::ALPHA),
 
+    switch("split-calls", FROM_OS, "lets the load of a callee's address be scheduled apart from the call").only(Families::ALPHA),
     switch("whole-stores", FROM_O1, "stores a whole quadword, with no load or shuffle, for a variable that has it to itself").only(Families::SPU),
     switch("return-register", FROM_O1, "computes a result in the register that returns it").only(Families::SPU),
     switch("leaf-link", FROM_O1, "does not save the link register in a function that makes no call").only(Families::SPU),

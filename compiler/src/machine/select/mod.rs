@@ -9,13 +9,12 @@ mod exits;
 
 use super::places::Placer;
 use super::{Address, Area, Base, Block, Class, Code, Instruction, Kind, Operand, Register};
-use crate::analysis::{Dominators, Flow, Frequencies, Loops, Phase, Phases};
+use crate::analysis::{Dominators, Flow, Frequencies, Loops};
 use crate::ir::{self, BlockId, Function, Module, Op, Part, SymbolId, Type, Value};
 use crate::target::Target;
 use crate::{Settings, Table};
 use rustc_hash::FxHashMap;
 use std::any::Any;
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// A block, and the number of instructions with effects that have come before in it.
@@ -32,7 +31,6 @@ pub struct Selector<'a> {
     /// The result so far.
     pub code: Code,
     target: &'a dyn Target,
-    phases: OnceCell<Phases>,
     placer: Option<Placer<'a>>,
     classes: Option<Table<Value, Class>>,
     registers: Table<Value, Option<Register>>,
@@ -100,7 +98,6 @@ pub fn select(
         code,
         target,
         placer,
-        phases: OnceCell::new(),
         classes: target.classes(function),
         registers: function.values.parallel(None),
         uses: function.use_counts(&order),
@@ -194,14 +191,6 @@ impl<'a> Selector<'a> {
                 .map_or((address, 0), |offset| (operands[0], offset)),
             _ => (address, 0),
         }
-    }
-
-    /// Where an address lies among the bytes that a store [may rewrite](super::Habits::merged_bytes).
-    pub fn phase(&self, address: Value) -> Phase {
-        let (function, bytes) = (self.function, self.target.habits().merged_bytes);
-        self.phases
-            .get_or_init(|| Phases::of(function, &Flow::of(function), self.module, bytes))
-            .at(address)
     }
 
     /// The place in the frame that an address leads to, if it is known.

@@ -44,7 +44,9 @@ pub fn call(selector: &mut Selector, callee: Value) -> Vec<Instruction> {
             jump_to_subroutine(LINK, None),
         ),
     };
-    let call = Instruction { reads: RegisterSet::only(GLOBAL), ..call.with(Effects::CALLS) };
+    let is_tied = procedure.is_some() && !settings.is_on("split-calls");
+    let effects = if is_tied { Effects::CALLS | Effects::FOLLOWS } else { Effects::CALLS };
+    let call = Instruction { reads: RegisterSet::only(GLOBAL), ..call.with(effects) };
     let reloads = near.is_none() || !settings.is_on("keep-gp");
     let reload = reloads.then(|| load_global_pointer(LINK).with(Effects::FOLLOWS));
     procedure.into_iter().chain([call]).chain(reload).collect()

@@ -58,11 +58,11 @@ impl InstructionSet for Spu {
     }
 
     fn select(&self, selector: &mut Selector, value: Value, to: Register) {
-        Selection { target: self, selector }.select(value, to);
+        Selection::new(self, selector).select(value, to);
     }
 
     fn branch(&self, selector: &mut Selector, condition: Value, target: BlockId) {
-        Selection { target: self, selector }.branch(condition, target);
+        Selection::new(self, selector).branch(condition, target);
     }
 
     fn jump_indirect(&self, selector: &mut Selector, address: Value) {

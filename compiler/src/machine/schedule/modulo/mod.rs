@@ -3,6 +3,7 @@
 mod body;
 mod emit;
 mod plan;
+mod priority;
 mod search;
 
 use super::Costs;
@@ -12,9 +13,10 @@ use super::pressure::{Banks, ByBank, Mentions};
 use crate::analysis::Flow;
 use crate::ir::BlockId;
 use crate::machine::Code;
-use body::Body;
+use body::{Body, Held};
 use emit::{Emitter, Original};
 use plan::Plan;
+use priority::Priority;
 use search::{Clashes, Table};
 
 /// The most instructions in a loop that is tried, and in all the copies of its kernel.
@@ -26,9 +28,12 @@ const MOST_STAGES: u32 = 10;
 const WORTHWHILE: (f32, i32) = (0.93, 8);
 /// A loop is left alone if it is thought to make fewer turns.
 const FEWEST_TURNS: f32 = 3.5;
-/// The most periods that are tried, and the orders of the nodes for each.
+/// The most periods that are tried.
 const MOST_PERIODS: usize = 10;
-const ATTEMPTS: usize = 4;
+/// The rows that are tried for one loop, and for each of its nodes besides.
+const EFFORT: (usize, usize) = (20_000, 1000);
+/// With more results than this to keep after a loop, its branch does not wait for later turns to begin.
+const FEW_RESULTS: usize = 6;
 /// The registers of each bank that are left to the allocator.
 const SPARE_REGISTERS: i32 = 2;
 
@@ -85,12 +90,24 @@ impl Planner<'_, '_> {
         let periods = std::iter::successors(Some((least, 0)), |&(period, count)| {
             Some((period + 1 + period * count / 48, count + 1))
         });
+        let made = |(_, held): &(_, Held)| {
+            if let Held::Made(source) = held { Some(source.node) } else { None }
+        };
+        let kept = Vec::from_iter(
+            body.live_out.iter().filter_map(made).filter(|_| body.live_out.len() > FEW_RESULTS),
+        );
+        let mut effort = EFFORT.0 + EFFORT.1 * graph.size();
         periods.take_while(|&(period, _)| period <= limit).take(MOST_PERIODS).find_map(
             |(period, _)| {
-                (0..ATTEMPTS).find_map(|attempt| {
-                    let mut table =
-                        Table::fill(graph, &clashes, body.branch, period, attempt, self.costs)?;
-                    table.compact(|node| body.nodes[node].result.is_some(), self.costs);
+                let heights = search::heights(graph, period)?;
+                Priority::ALL.into_iter().find_map(|priority| {
+                    let order = priority.order(graph, &clashes, &heights, period)?;
+                    let mut table = Table::new(graph, &clashes, body.branch, period).fill(
+                        order,
+                        &mut effort,
+                        self.costs,
+                    )?;
+                    table.compact(|node| body.nodes[node].result.is_some(), &kept, self.costs);
                     let plan =
                         Plan::new(body, graph, table.finish(), code, &self.banks, self.costs);
                     let fits = plan

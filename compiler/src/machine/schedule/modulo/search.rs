@@ -13,12 +13,12 @@ const PATIENCE: usize = 5;
 const MOST_SWEEPS: usize = 24;
 
 /// The least cycles from a node to the other end of an edge, within the earlier's turn.
-fn span(edge: &Edge, period: i32) -> i32 {
+pub fn span(edge: &Edge, period: i32) -> i32 {
     edge.latency - period * edge.turns
 }
 
 /// The longest way on from each node, unless a recurrence is too long for the period.
-fn heights(graph: &Graph, period: i32) -> Option<Vec<i32>> {
+pub fn heights(graph: &Graph, period: i32) -> Option<Vec<i32>> {
     let mut heights = vec![0; graph.size()];
     for _ in 0..MOST_SWEEPS {
         let mut is_settled = true;
@@ -108,6 +108,11 @@ impl Clashes {
             .collect();
         Self { kinds, banned }
     }
+
+    /// How much a node keeps others out.
+    pub fn weight(&self, node: usize) -> usize {
+        self.banned[self.kinds[node]].iter().map(Vec::len).sum()
+    }
 }
 
 /// Nodes at their times, and in the rows that those come to.
@@ -123,78 +128,77 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// Places every node, if it can. Each `attempt` takes them in a slightly different order.
+    /// An empty one.
+    pub fn new(graph: &'a Graph, clashes: &'a Clashes, branch: usize, period: i32) -> Self {
+        let rows = vec![Row::new(); period as usize];
+        let bans = vec![vec![0; period as usize]; clashes.banned.len()];
+        Self { graph, clashes, branch, period, times: vec![None; graph.size()], rows, bans }
+    }
+
+    /// Places every node, in the order of `queue` and no earlier than its floor. It gives up if the
+    /// `effort`, which counts the rows that may yet be tried, runs out.
     pub fn fill(
-        graph: &'a Graph,
-        clashes: &'a Clashes,
-        branch: usize,
-        period: i32,
-        attempt: usize,
+        mut self,
+        (queue, floors): (Vec<usize>, Vec<i32>),
+        effort: &mut usize,
         costs: &mut Costs,
     ) -> Option<Self> {
-        let (size, heights) = (graph.size(), heights(graph, period)?);
-        let (rows, bans) = (
-            vec![Row::new(); period as usize],
-            vec![vec![0; period as usize]; clashes.banned.len()],
-        );
-        let mut table =
-            Self { graph, clashes, branch, period, times: vec![None; size], rows, bans };
-        let mut queue = Vec::from_iter(0..size);
-        // Later attempts favour the nodes that keep others out, and then leave more to chance.
-        let weight =
-            |node: usize| clashes.banned[clashes.kinds[node]].iter().map(Vec::len).sum::<usize>();
-        let chance = |node: usize| {
-            ((node + 1).wrapping_mul(attempt.wrapping_mul(0x9e37_79b9)) >> 12) as i32 % 8
-        };
-        queue.sort_by_key(|&node| {
-            Reverse((
-                if attempt % 2 == 1 { weight(node) } else { 0 },
-                heights[node] + if attempt > 1 { chance(node) } else { 0 },
-            ))
-        });
-        let (mut tried, top) = (vec![i32::MIN; size], heights.iter().copied().max()?);
-        for _ in 0..PATIENCE * size {
-            let Some(&node) = queue.iter().find(|&&node| table.times[node].is_none()) else {
-                return Some(table);
+        let (graph, period) = (self.graph, self.period);
+        let mut tried = vec![i32::MIN; graph.size()];
+        for _ in 0..PATIENCE * graph.size() {
+            let Some(&node) = queue.iter().find(|&&node| self.times[node].is_none()) else {
+                return Some(self);
             };
-            // One that is taken out of turn starts as late as it can, to leave room for those before it.
-            let floor = if attempt % 2 == 1 && weight(node) > 0 { top - heights[node] } else { 0 };
-            let earliest = table.earliest(node).max(floor);
-            let free = (earliest..earliest + period).find(|&time| table.place(node, time, costs));
+            let earliest = self.earliest(node).max(floors[node]);
+            // It is better to move a rival than everything that follows.
+            let latest =
+                self.latest(node).filter(|&latest| latest >= earliest && tried[node] < latest);
+            let mut times = earliest..=latest.unwrap_or(i32::MAX).min(earliest + period - 1);
+            let free = times.find(|&time| self.place(node, time, costs));
+            *effort =
+                effort.checked_sub(free.map_or(period, |time| time + 1 - earliest) as usize)?;
             tried[node] = free.unwrap_or_else(|| {
                 let time = earliest.max(tried[node].saturating_add(1));
-                table.force(node, time, costs);
+                self.force(node, time, costs);
                 time
             });
             for edge in graph.successors[node].iter().filter(|edge| edge.node != node) {
-                if table.times[edge.node]
-                    .is_some_and(|time| time < tried[node] + span(edge, period))
+                if self.times[edge.node].is_some_and(|time| time < tried[node] + span(edge, period))
                 {
-                    table.remove(edge.node);
+                    self.remove(edge.node);
                 }
             }
         }
         None
     }
 
-    /// Moves the branch to the end, and then each result as near to its uses as there is room for.
-    pub fn compact(&mut self, has_result: impl Fn(usize) -> bool, costs: &mut Costs) {
+    /// Moves the branch toward the end, but not past the next turn of a node that it `keeps`. Then moves
+    /// each result as near to its uses as there is room for.
+    pub fn compact(
+        &mut self,
+        has_result: impl Fn(usize) -> bool,
+        keeps: &[usize],
+        costs: &mut Costs,
+    ) {
         let last = self.times.iter().flatten().copied().max().unwrap_or(0);
-        let latest = self.latest(self.branch).unwrap_or(i32::MAX).min(last + self.period - 1);
+        self.sink(&has_result, last, costs);
+        let first = keeps.iter().map(|&node| self.time(node)).fold(last, i32::min);
+        let latest = self.latest(self.branch).unwrap_or(i32::MAX).min(first + self.period - 1);
         let earliest = self.time(self.branch);
         self.shift(
             self.branch,
             (last..=latest).chain((earliest..last.min(latest + 1)).rev()),
             costs,
         );
-        for _ in 0..2 {
-            let mut nodes = Vec::from_iter((0..self.times.len()).filter(|&node| has_result(node)));
-            nodes.sort_by_key(|&node| Reverse(self.time(node)));
-            for node in nodes {
-                let is_used = self.graph.successors[node].iter().any(|edge| edge.turns == 0);
-                if let Some(latest) = self.latest(node).filter(|_| is_used) {
-                    self.shift(node, (self.time(node)..=latest).rev(), costs);
-                }
+        self.sink(&has_result, last.max(self.time(self.branch)), costs);
+    }
+
+    fn sink(&mut self, has_result: impl Fn(usize) -> bool, last: i32, costs: &mut Costs) {
+        let mut nodes = Vec::from_iter((0..self.times.len()).filter(|&node| has_result(node)));
+        nodes.sort_by_key(|&node| Reverse(self.time(node)));
+        for node in nodes {
+            if let Some(latest) = self.latest(node) {
+                self.shift(node, (self.time(node)..=latest.min(last)).rev(), costs);
             }
         }
     }
@@ -227,7 +231,7 @@ impl<'a> Table<'a> {
 
     fn latest(&self, node: usize) -> Option<i32> {
         let edges = self.graph.successors[node].iter().filter(|edge| edge.node != node);
-        edges.map(|edge| self.time(edge.node) - span(edge, self.period)).min()
+        edges.filter_map(|edge| Some(self.times[edge.node]? - span(edge, self.period))).min()
     }
 
     /// Moves a node to the first of `times` that has room.

@@ -45,7 +45,7 @@ impl Quadword {
 impl Selection<'_, '_> {
     /// The low four bits of a value, if they are known.
     fn residue(&self, value: Value) -> Option<i64> {
-        let Phase { anchor, offset } = self.selector.phase(value);
+        let Phase { anchor, offset } = self.phases.at(value);
         anchor.is_none().then_some(offset)
     }
 
@@ -86,7 +86,7 @@ impl Selection<'_, '_> {
             _ => {}
         }
         // A pointer that steps by whole quadwords has the position that it had before its loop.
-        let Phase { anchor, offset: phase } = self.selector.phase(address);
+        let Phase { anchor, offset: phase } = self.phases.at(address);
         let position = match known {
             Some(known) => fixed(known),
             None => Position { register: anchor.map(|anchor| self.read(anchor)), offset: phase },

@@ -16,15 +16,27 @@ pub use location::DISPLACEMENTS;
 
 use super::Spu;
 use super::instructions::{copy, transfer};
-use super::registers::{GENERAL, LINK, STACK};
+use super::registers::{GENERAL, LINK, QUADWORD, STACK};
+use crate::analysis::{Flow, Phases};
 use crate::ir::{self, Binary, Conversion, Op, Type, Unary, Value};
 use crate::machine::Operand::Integer;
 use crate::machine::{Address, Area, Base, Effects, Instruction, Operand, Register, Selector};
+use std::rc::Rc;
 
 /// One instruction on its way to its register.
 pub struct Selection<'s, 'a> {
-    pub target: &'s Spu,
-    pub selector: &'s mut Selector<'a>,
+    target: &'s Spu,
+    selector: &'s mut Selector<'a>,
+    /// Where in its quadword each address leads.
+    phases: Rc<Phases>,
+}
+
+impl<'s, 'a> Selection<'s, 'a> {
+    pub fn new(target: &'s Spu, selector: &'s mut Selector<'a>) -> Self {
+        let phases = selector
+            .survey(|function, module| Phases::of(function, &Flow::of(function), module, QUADWORD));
+        Self { target, selector, phases }
+    }
 }
 
 /// The bytes of the lanes that a type is computed in.
