@@ -22,8 +22,6 @@ const STOPPED: i32 = 124;
 /// A program, and what gcc's builds print.
 struct Program {
     source: PathBuf,
-    /// The same, or a copy with no packing if it [may misalign](may_misalign) a pointer.
-    aligned: PathBuf,
     /// With a 64-bit `long`, on the Alpha.
     wide: String,
     /// With a 32-bit `long`, on the big-endian 68020.
@@ -31,7 +29,7 @@ struct Program {
 }
 
 /// Whether a program may point to a member of a packed structure. Such a pointer is misaligned, which
-/// C forbids and only the SPU minds.
+/// C forbids: on the SPU and the first Alphas it reaches the wrong bytes, with gcc too.
 fn may_misalign(text: &str) -> bool {
     let names_member = |rest: &str| {
         let is_in_operand = |letter: char| letter.is_alphanumeric() || "_.[]".contains(letter);
@@ -46,6 +44,10 @@ fn generate(product: &Product, seed: u64, source: &Path) -> Result<String> {
     let mut csmith = tool("csmith", "csmith")?;
     csmith.current_dir(&scratch).args(GENERATOR_OPTIONS).args(["--seed", &seed.to_string()]);
     succeed(csmith.arg("--output").arg(source))?;
+    let text = fs::read_to_string(source)?;
+    if may_misalign(&text) {
+        fs::write(source, text.replace(PACKING, ""))?;
+    }
     let answer = |toolchain: &Toolchain| -> Result<Option<String>> {
         let options = [&COMPILER_OPTIONS[..], &["-w", "-O0"]].concat();
         let executable = scratch.path().join("judge");
@@ -69,19 +71,9 @@ fn program(product: &Product, seed: u64) -> Result<Option<Program>> {
         let text = generate(product, seed, &source).with_context(|| format!("seed {seed}"))?;
         fs::write(&answers, text)?;
     }
-    let (text, mut aligned) = (fs::read_to_string(&source)?, source.clone());
-    if may_misalign(&text) {
-        aligned.set_file_name(format!("{seed}-unpacked.c"));
-        fs::write(&aligned, text.replace(PACKING, ""))?;
-    }
     let answers = fs::read_to_string(answers)?;
     let mut lines = answers.split_inclusive('\n').map(str::to_owned);
-    Ok(lines.next().zip(lines.next()).map(|(wide, narrow)| Program {
-        source,
-        aligned,
-        wide,
-        narrow,
-    }))
+    Ok(lines.next().zip(lines.next()).map(|(wide, narrow)| Program { source, wide, narrow }))
 }
 
 /// Compares `count` programs, from seed `first` on.
@@ -95,11 +87,7 @@ pub fn run(campaign: &Campaign, first: u64, count: u64) -> Result<()> {
     }
     let mut failures = 0;
     for way in campaign.ways() {
-        let source = |program: &Program| match way.target.linux {
-            Some(_) => program.source.clone(),
-            None => program.aligned.clone(),
-        };
-        let run = |program: &Program| way.run(&product, &source(program), &COMPILER_OPTIONS);
+        let run = |program: &Program| way.run(&product, &program.source, &COMPILER_OPTIONS);
         let (mut agreed, mut too_large) = (0, 0);
         for (program, verdict) in programs.iter().zip(in_parallel(&programs, run)?) {
             let expected = if way.target.bits == 64 { &program.wide } else { &program.narrow };
@@ -108,7 +96,7 @@ pub fn run(campaign: &Campaign, first: u64, count: u64) -> Result<()> {
                 Verdict::SetAside(why) if why.contains("local store") => too_large += 1,
                 Verdict::Printed(why) | Verdict::SetAside(why) | Verdict::Failed(why) => {
                     let why = format!("{why:?}, where gcc's prints {expected:?}");
-                    way.report(&source(program), &COMPILER_OPTIONS, &why);
+                    way.report(&program.source, &COMPILER_OPTIONS, &why);
                     failures += 1;
                 }
             }
