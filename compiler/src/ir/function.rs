@@ -1,6 +1,6 @@
 //! A function: blocks of instructions.
 
-use super::{Constant, Linkage, Module, Op, Relation, Signature, SymbolId, Type};
+use super::{Constant, Conversion, Linkage, Module, Op, Relation, Signature, SymbolId, Type};
 use crate::arena::id;
 use crate::{Id, Table};
 use rustc_hash::FxHashMap;
@@ -353,6 +353,19 @@ impl Function {
             let operands = block.body.iter().flat_map(|&value| &self.values[value].operands);
             operands.copied().chain(block.exit.uses())
         })
+    }
+
+    /// Whether each value has its sign extended somewhere in `blocks`.
+    pub fn sign_extended(&self, blocks: &[BlockId]) -> Table<Value, bool> {
+        let mut is_extended = self.values.parallel(false);
+        let instructions = blocks
+            .iter()
+            .flat_map(|&block| &self.blocks[block].body)
+            .map(|&value| &self.values[value]);
+        let extensions = instructions
+            .filter(|instruction| instruction.op == Op::Convert(Conversion::SignExtend));
+        extensions.for_each(|extension| is_extended[extension.operands[0]] = true);
+        is_extended
     }
 
     /// How often each value is used in `blocks`.

@@ -160,12 +160,7 @@ pub fn widen(function: &mut Function, _: &mut Context) {
     let (order, mut replacements) = (Flow::of(function).order, Replacements::default());
     let is_narrow =
         |function: &Function, value: Value| matches!(function.type_of(value), Type::I8 | Type::I16);
-    let mut is_signed = function.values.parallel(false);
-    for &value in order.iter().flat_map(|&block| &function.blocks[block].body) {
-        if function.values[value].op == Op::Convert(SignExtend) {
-            is_signed[function.values[value].operands[0]] = true;
-        }
-    }
+    let is_signed = function.sign_extended(&order);
     for &block in &order {
         let mut exit = std::mem::take(&mut function.blocks[block].exit);
         for edge in &mut exit.edges {

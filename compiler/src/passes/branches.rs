@@ -26,6 +26,11 @@ struct Branches<'a> {
     entries: Table<BlockId, usize>,
 }
 
+fn costs(context: &Context) -> Costs {
+    let own = context.target.costs();
+    Costs { branch: context.settings.number("if-convert").unwrap_or(own.branch), ..own }
+}
+
 /// Offers each branch to `visit` until that changes nothing, those that come later first.
 fn each_branch(
     function: &mut Function,
@@ -37,8 +42,7 @@ fn each_branch(
         Aliases::of(function, &flow, context.module),
         flow.predecessors.iter().map(|all| all.len()).collect(),
     );
-    let mut branches =
-        Branches { function, context, costs: context.target.costs(), aliases, entries };
+    let mut branches = Branches { function, context, costs: costs(context), aliases, entries };
     for &block in flow.order.iter().rev() {
         while branches.function.blocks[block].exit.kind == ExitKind::Branch
             && visit(&mut branches, block).is_some()
@@ -47,7 +51,7 @@ fn each_branch(
 }
 
 pub fn convert(function: &mut Function, context: &mut Context) {
-    if context.target.costs().branch > 0 {
+    if costs(context).branch > 0 {
         each_branch(function, context, |branches, block| branches.convert(block));
     }
 }

@@ -116,6 +116,7 @@ pub static PASSES: &[(Stage, Pass)] = {
         (Improving, TIDY),
         (Improving, THREAD),
         (Improving, TIDY),
+        (Improving, MERGE_BRANCHES),
         (Improving, IF_CONVERT),
         (Improving, PROPAGATE),
         (Improving, TIDY),

@@ -7,7 +7,7 @@ use crate::Id;
 use crate::analysis::{Bounds, Flow, Ranges};
 use crate::ir::Binary::*;
 use crate::ir::Conversion::*;
-use crate::ir::{Builder, ExitKind, Function, Op, Overflow, Type, Value};
+use crate::ir::{Builder, ExitKind, Function, Op, Overflow, Relation, Type, Value};
 use crate::target::Families;
 
 pub fn run(function: &mut Function, context: &mut Context) {
@@ -73,6 +73,13 @@ fn improve(
         }
         Op::Select if !a.admits(0) => return Some(operands[1]),
         _ if !ty.is_integer() => return None,
+        Op::Compare(Relation::NotEqual)
+            if function.type_of(operands[0]) == ty
+                && a.is_within(0, 1)
+                && b.constant() == Some(0) =>
+        {
+            return Some(operands[0]);
+        }
         Op::Binary(And, _) if !a.zeros & !b.ones == 0 => return Some(operands[0]),
         Op::Binary(Or, _) if !b.zeros & !a.ones == 0 => return Some(operands[0]),
         Op::Binary(RemainderSigned | RemainderUnsigned, _) if is_positive && a.most < b.least => {

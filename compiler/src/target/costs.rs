@@ -17,16 +17,18 @@ pub struct Costs {
     pub shift: u32,
     /// Whether one instruction adds to or subtracts from a value times 4 or 8.
     pub scales: bool,
+    /// The fewest cases for which a jump through a table beats a tree of branches.
+    pub table_cases: u32,
 }
 
 impl Costs {
     #[rustfmt::skip]
     pub(super) fn of(family: Families) -> Self {
         match family {
-            Families::ALPHA => Self { branch: 7, select: 1, multiply: 8, long_multiply: 12, shift: 1, scales: true },
-            Families::M68K => Self { branch: 0, select: 4, multiply: 14, long_multiply: 14, shift: 2, scales: false },
-            Families::SPU => Self { branch: 16, select: 2, multiply: 6, long_multiply: 12, shift: 1, scales: false },
-            _ => Self { branch: 0, select: 3, multiply: 3, long_multiply: 4, shift: 1, scales: false },
+            Families::ALPHA => Self { branch: 7, select: 1, multiply: 7, long_multiply: 10, shift: 1, scales: true, table_cases: 8 },
+            Families::M68K => Self { branch: 0, select: 4, multiply: 14, long_multiply: 14, shift: 2, scales: false, table_cases: 5 },
+            Families::SPU => Self { branch: 16, select: 2, multiply: 6, long_multiply: 12, shift: 1, scales: false, table_cases: 5 },
+            _ => Self { branch: 0, select: 3, multiply: 3, long_multiply: 4, shift: 1, scales: false, table_cases: 5 },
         }
     }
 }

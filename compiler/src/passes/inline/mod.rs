@@ -95,7 +95,9 @@ fn allowance(
     context: &Context,
 ) -> usize {
     let level = context.level.max(Level::Some) as usize - 1;
-    let base = if callee.inlining == Inlining::Unstated { UNASKED[level] } else { ASKED[level] };
+    let unasked = context.settings.number("inline").map_or(UNASKED[level], |given| given as usize);
+    let base =
+        if callee.inlining == Inlining::Unstated { unasked } else { unasked.max(ASKED[level]) };
     let known = |&argument: &Value| match function.values[argument].op {
         Op::Address(symbol, _) => {
             KNOWN_ARGUMENT[usize::from(context.module.symbols[symbol].is_function)]

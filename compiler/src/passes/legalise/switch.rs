@@ -7,8 +7,6 @@ use crate::ir::{
 use crate::passes::Context;
 use rustc_hash::FxHashMap;
 
-/// The fewest cases in a table.
-const TABLE_CASES: usize = 5;
 /// The most entries of a table for each case.
 const SPARSENESS: i128 = 8;
 /// The most cases that are tested one after the other.
@@ -53,7 +51,12 @@ impl Switch<'_, '_, '_> {
             .first()
             .zip(cases.last())
             .map_or(0, |(first, last)| i128::from(last.0) - i128::from(first.0));
-        if cases.len() >= TABLE_CASES && span < SPARSENESS * cases.len() as i128 {
+        let fewest = self
+            .context
+            .settings
+            .number("jump-tables")
+            .unwrap_or(self.context.target.costs().table_cases);
+        if cases.len() >= fewest as usize && span < SPARSENESS * cases.len() as i128 {
             self.table(cases, span as i64);
         } else if cases.len() <= CHAIN {
             cases.iter().for_each(|(case, edge)| {

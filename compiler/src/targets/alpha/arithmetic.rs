@@ -266,11 +266,7 @@ impl Selection<'_, '_> {
             (Conversion::Truncate, ..) | (Conversion::SignExtend, Type::I32, _) => {
                 return self.selector.put(to, a);
             }
-            (Conversion::ZeroExtend, Type::I8 | Type::I16, _)
-                if matches!(self.selector.definition(a).op, Op::Load(_)) =>
-            {
-                return self.selector.put(to, a);
-            }
+            _ if self.extension_of(a) == Some(conversion) => return self.selector.put(to, a),
             (Conversion::ZeroExtend, Type::I8, _) => ("and", self.read(a), Operand::Integer(0xff)),
             (Conversion::ZeroExtend, ..) => {
                 ("zapnot", self.read(a), Operand::Integer((1 << from.bytes()) - 1))
@@ -278,11 +274,6 @@ impl Selection<'_, '_> {
             _ if self.target.has_bwx => {
                 let source = self.read(a);
                 return self.emit(if from == Type::I8 { "sextb" } else { "sextw" }, [source], to);
-            }
-            (.., Some(load @ &ir::Instruction { op: Op::Load(access), .. }))
-                if u64::from(access.alignment) >= from.bytes() =>
-            {
-                return self.load_signed(load, to);
             }
             _ => {
                 let (source, spare) = (self.read(a), Operand::Integer((64 - from.bits()).into()));

@@ -62,6 +62,13 @@ impl Selection<'_, '_> {
         }
     }
 
+    /// The same, for the address of an access, which may be wanted in a register anyway.
+    fn own_position(&mut self, access: &ir::Instruction, address: Address) -> Operand {
+        let is_whole =
+            matches!(address.displacement, Displacement::Integer(offset) if offset % 8 == 0);
+        if is_whole { self.position(address) } else { self.read(access.operands[0]) }
+    }
+
     fn fetch(
         &mut self,
         mnemonic: &'static str,
@@ -91,7 +98,8 @@ impl Selection<'_, '_> {
             return self.emit(mnemonic, [whole, Operand::Integer(literal)], to);
         }
         let address = self.plain_address(load.operands[0]);
-        let (first, position) = (self.fetch("ldq_u", address, load), self.position(address));
+        let (first, position) =
+            (self.fetch("ldq_u", address, load), self.own_position(load, address));
         if is_aligned {
             return self.emit(low, [first, position], to);
         }
@@ -144,7 +152,7 @@ impl Selection<'_, '_> {
                 let high = (!is_aligned).then(|| (1, moved(address, ty.bytes() as i64 - 1)));
                 (
                     ["ldq_u", "stq_u"],
-                    self.position(address),
+                    self.own_position(store, address),
                     high.into_iter().chain([(0, address)]).collect(),
                 )
             }

@@ -45,6 +45,8 @@ const RELATIONS: [Relation; 12] = {
 const IS_ZERO: usize = 0;
 const IS_FLOAT_ZERO: usize = 6;
 const IS_EVEN: usize = 12;
+/// How deep logic on comparisons is followed.
+const DEPTH: u32 = 4;
 
 impl Selection<'_, '_> {
     /// A register that is 1 if a relation holds, or else if it does not, and which of the two.
@@ -69,6 +71,40 @@ impl Selection<'_, '_> {
         let (a, holds) = (self.read(a), self.selector.temporary(INTEGERS));
         self.emit(mnemonic, [a, b], holds);
         (holds, false)
+    }
+
+    /// The same, for logic on comparisons of integers that nothing else uses.
+    fn combination(&mut self, value: Value) -> (Operand, bool) {
+        match self.selector.foldable(value).filter(|_| self.is_combination(value, DEPTH)) {
+            Some(&ir::Instruction { op: Op::Compare(relation), ref operands, .. }) => {
+                let (holds, is_opposite) = self.compare(relation, operands[0], operands[1]);
+                (Operand::read(holds), is_opposite)
+            }
+            Some(logic) => {
+                // An `or` is the opposite of the `and` of the opposites.
+                let is_or = matches!(logic.op, Op::Binary(Binary::Or, _));
+                let [a, b] = [0, 1].map(|position| self.combination(logic.operands[position]));
+                let (mnemonic, operands, is_opposite) = match (a.1 != is_or, b.1 != is_or) {
+                    (false, false) => ("and", [a.0, b.0], false),
+                    (false, true) => ("bic", [a.0, b.0], false),
+                    (true, false) => ("bic", [b.0, a.0], false),
+                    (true, true) => ("bis", [a.0, b.0], true),
+                };
+                (self.compute(mnemonic, operands), is_opposite != is_or)
+            }
+            None => (self.read(value), false),
+        }
+    }
+
+    fn is_combination(&self, value: Value, depth: u32) -> bool {
+        let instruction = self.selector.definition(value);
+        match instruction.op {
+            Op::Compare(relation) => !relation.is_float(),
+            Op::Binary(Binary::And | Binary::Or, _) if depth > 0 => {
+                instruction.operands.iter().all(|&part| self.is_combination(part, depth - 1))
+            }
+            _ => false,
+        }
     }
 
     /// Puts 1 in `to` if a relation holds, and otherwise 0.
@@ -129,7 +165,10 @@ impl Selection<'_, '_> {
             Some((inner, 1)) if self.with_constant(inner, Binary::ShiftRightUnsigned).is_none() => {
                 (IS_EVEN, self.read(inner))
             }
-            _ => (IS_ZERO, self.read(value)),
+            _ => {
+                let (tested, is_opposite) = self.combination(value);
+                (IS_ZERO + usize::from(is_opposite), tested)
+            }
         }
     }
 

@@ -9,6 +9,8 @@ pub struct Knowledge {
     ranges: Ranges,
     /// Whether anything reads the upper half of each `I32`'s register.
     is_extension_read: Table<Value, bool>,
+    /// Whether each value is the operand of a sign extension.
+    is_signed: Table<Value, bool>,
 }
 
 impl Knowledge {
@@ -17,6 +19,7 @@ impl Knowledge {
         let mut known = Self {
             ranges: Ranges::of(function, &flow, module),
             is_extension_read: function.values.parallel(false),
+            is_signed: function.sign_extended(&flow.order),
         };
         let (mut sources, mut pending) = (function.values.parallel(Vec::new()), Vec::new());
         for block in flow.order.iter().map(|&block| &function.blocks[block]) {
@@ -74,6 +77,10 @@ impl Knowledge {
     /// Whether what a shift moves is never negative.
     pub fn shifts_positive(&self, shift: Value) -> bool {
         self.ranges.operands[shift][0].least >= 0
+    }
+
+    pub fn is_signed(&self, value: Value) -> bool {
+        self.is_signed[value]
     }
 
     pub fn bounds(&self, value: Value) -> Bounds {

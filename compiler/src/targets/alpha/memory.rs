@@ -2,7 +2,7 @@
 
 use super::registers::{FLOAT_ZERO, GLOBAL, INTEGERS};
 use super::select::Selection;
-use crate::ir::{self, Binary, Constant, Linkage, Module, Op, SymbolId, Type, Value};
+use crate::ir::{self, Binary, Constant, Conversion, Linkage, Module, Op, SymbolId, Type, Value};
 use crate::machine::{
     Address, Base, Displacement, Effects, Instruction, Operand, Reference, Register,
 };
@@ -128,9 +128,20 @@ impl Selection<'_, '_> {
         (is_aligned, is_aligned && (ty.bits() >= 32 || self.target.has_bwx))
     }
 
-    /// A narrow integer is loaded with zeros above it.
-    pub fn load(&mut self, load: &ir::Instruction, to: Register) {
-        if let (is_aligned, false) = self.directness(load, load.ty) {
+    /// What the bits above a byte or a word are, if it is loaded.
+    pub fn extension_of(&self, value: Value) -> Option<Conversion> {
+        let load = Some(self.selector.definition(value))
+            .filter(|load| matches!(load.op, Op::Load(_)) && load.ty.bits() < 32)?;
+        let is_signed = self.directness(load, load.ty) == (true, false)
+            && self.known.as_ref().is_some_and(|known| known.is_signed(value));
+        Some(if is_signed { Conversion::SignExtend } else { Conversion::ZeroExtend })
+    }
+
+    pub fn load(&mut self, value: Value, to: Register) {
+        let load = self.selector.definition(value);
+        if self.extension_of(value) == Some(Conversion::SignExtend) {
+            return self.load_signed(load, to);
+        } else if let (is_aligned, false) = self.directness(load, load.ty) {
             return self.load_part(load, is_aligned, to);
         }
         let address = self.address(load.operands[0], 0);

@@ -93,7 +93,7 @@ impl<'s, 'a> Selection<'s, 'a> {
                 let address = self.symbol(symbol, offset);
                 self.load_address("lda", to, address);
             }
-            (Op::Load(_), _) => self.load(instruction, to),
+            (Op::Load(_), _) => self.load(value, to),
             (Op::Store(_), _) => self.store(instruction),
             (&Op::Unary(operator), &[a]) => self.float_unary(operator, a, to),
             (&Op::Binary(operator, _), &[a, b]) if operator.is_float() => {
