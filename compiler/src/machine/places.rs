@@ -194,13 +194,21 @@ impl Code {
         }
     }
 
+    /// Whether a place is that of one store that rewrites its neighbours, or of the load that it does that with.
+    pub fn is_merging(&self, place: Place) -> bool {
+        let Place::Known(index) = place else { return false };
+        let own = &self.footprints[index as usize];
+        own.merged_bytes > 1 && own.stored == own.location.size
+    }
+
     /// Notes that a store rewrites no neighbours, if it has come to replace all that `load` loads for it.
     pub fn make_whole(&mut self, store: Place, load: Place) -> bool {
-        let (Place::Known(store), Place::Known(load)) = (store, load) else { return false };
-        let (load, store) = (self.footprints[load as usize], &mut self.footprints[store as usize]);
-        let is_whole = load.stored == load.location.size
-            && store.stored == store.merged_bytes
-            && store.location.covers(&load.location);
+        let (Place::Known(own), Place::Known(other), true) = (store, load, self.is_merging(load))
+        else {
+            return false;
+        };
+        let (load, store) = (self.footprints[other as usize], &mut self.footprints[own as usize]);
+        let is_whole = store.stored == store.merged_bytes && store.location.covers(&load.location);
         store.merged_bytes = if is_whole { 1 } else { store.merged_bytes };
         is_whole
     }

@@ -59,6 +59,12 @@ pub fn merge(code: &mut Code) {
                 let stored = earlier_store(&done, &instruction, changes)
                     .and_then(|at| first_register(done[at].as_ref()?));
                 if let Some((to, from)) = first_register(&instruction).zip(stored) {
+                    // What reads a value here may want bytes that the stores have not yet replaced.
+                    if !code.is_merging(instruction.place) || reads[&to] > 1 {
+                        let first = first_load(&mut done, &instruction)
+                            .and_then(|load| first_register(load));
+                        first.into_iter().for_each(|first| *reads.entry(first).or_default() += 1);
+                    }
                     instruction =
                         Instruction { line: instruction.line, ..Instruction::copy(to, from) };
                 }
@@ -79,6 +85,15 @@ pub fn merge(code: &mut Code) {
     }
 }
 
+/// The load from memory that the stores to the quadword of `access` start from.
+fn first_load<'a>(
+    done: &'a mut [Option<Instruction>],
+    access: &Instruction,
+) -> Option<&'a mut Instruction> {
+    let mut recent = done.iter_mut().rev().take(2 * WINDOW).flatten();
+    recent.find(|it| is_access(it, Effects::LOADS) && it.operands[1..] == access.operands[1..])
+}
+
 /// Drops the load that a merged store starts from, if that replaces every byte.
 fn drop_load(
     code: &mut Code,
@@ -86,9 +101,7 @@ fn drop_load(
     store: &Instruction,
     reads: &FxHashMap<Register, u32>,
 ) {
-    let mut recent = done.iter_mut().rev().take(2 * WINDOW).flatten();
-    let load =
-        recent.find(|it| is_access(it, Effects::LOADS) && it.operands[1..] == store.operands[1..]);
+    let load = first_load(done, store);
     if let Some((register, load)) = load.and_then(|load| Some((first_register(load)?, load)))
         && reads.get(&register) == Some(&1)
         && code.make_whole(store.place, load.place)
