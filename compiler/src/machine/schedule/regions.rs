@@ -1,5 +1,6 @@
 //! List scheduling of a function, before its registers are allocated and after.
 
+use super::RARELY;
 use super::costs::Costs;
 use super::graph::Graph;
 use super::list::list_schedule;
@@ -152,7 +153,7 @@ pub fn schedule_early(code: &mut Code, costs: &mut Costs, speculates: bool) {
     };
     let mut is_done = code.blocks.parallel(false);
     for &head in &flow.order {
-        if is_done[head] || code.blocks[head].is_scheduled || code.blocks[head].is_cold {
+        if is_done[head] || code.blocks[head].is_scheduled || code.blocks[head].frequency < RARELY {
             continue;
         }
         let follow =
@@ -205,7 +206,7 @@ pub fn schedule_late(code: &mut Code, costs: &mut Costs) {
     let is_exit = |chain: &[Instruction]| has(chain, Effects::ENDS_BLOCK) || is_fence(chain);
     for position in 0..code.order.len() {
         let block = &code.blocks[code.order[position]];
-        if block.is_scheduled || block.is_cold {
+        if block.is_scheduled || block.frequency < RARELY {
             continue;
         }
         // A caller may rely on what a function starts with.

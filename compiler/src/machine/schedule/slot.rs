@@ -3,8 +3,8 @@
 //! Each group takes the next few instructions, perhaps with two of them exchanged, and padding. The
 //! model times every choice, and the best ways to reach each instruction are carried on.
 
-use super::Timer;
 use super::graph::ORDERED;
+use super::{RARELY, Timer};
 use crate::machine::{Code, Effects, Instruction, RegisterSet, Spot};
 use crate::model::{Bytes, Moment};
 use cyclade_sim_core::Outcome;
@@ -16,6 +16,8 @@ const WINDOW: usize = 480;
 const LEAST_PRICE: f32 = 0.01;
 /// What a load costs if it is replayed: more than padding that avoids that, in any block that is worth some.
 const REPLAY_PRICE: f32 = 5.0;
+/// The most cycles that a group's padding is expected to save, if it prevents no replay.
+const MOST_SPENT: f32 = 1.5;
 /// From this frequency on, a second way to each instruction is kept: that which starts everything soonest.
 const HOT: f32 = 4.0;
 
@@ -52,6 +54,8 @@ struct Fitter<'a, 'b> {
     outcome: Outcome,
     /// The cycles that one instruction of padding must save.
     price: f32,
+    /// The most cycles that the padding of one group could repay.
+    most_spent: f32,
     is_hot: bool,
     /// Whether the first instruction must stay where it is.
     is_anchored: bool,
@@ -72,11 +76,13 @@ impl Fitter<'_, '_> {
             || self.run.get(index).is_some_and(|it| it.effects.contains(Effects::FOLLOWS))
     }
 
-    /// The groups that can start at an instruction, with that many bytes of room.
+    /// The groups that can start at an instruction, with that many bytes of room. The first has the
+    /// most instructions, in the order that they have.
     fn groups(&self, start: usize, room: usize, is_whole: bool) -> Vec<Group> {
         let (kinds, word) = (self.timer.target.habits().padding, self.padding[0].len());
         let (mut groups, mut taken) = (Vec::new(), 0);
         for end in start..=self.run.len() {
+            let first = groups.len();
             let (own, count) = (Group::from_iter((start..end).map(Filling::Own)), end - start);
             let spare = if end == self.run.len() { 0 } else { room.saturating_sub(taken) / word };
             // A whole group of padding only puts a load out of a store's shadow.
@@ -86,7 +92,7 @@ impl Fitter<'_, '_> {
                 group
             };
             if spare == 0
-                || is_useful && spare as f32 * self.price < REPLAY_PRICE && !self.is_tied(end)
+                || is_useful && spare as f32 * self.price < self.most_spent && !self.is_tied(end)
             {
                 let exchanges = (1..count).filter(|&second| {
                     let index = start + second;
@@ -109,6 +115,7 @@ impl Fitter<'_, '_> {
                 }
             }
             if spare == 0 {
+                groups.rotate_left(first);
                 break;
             }
             taken += self.lines[end].len();
@@ -118,10 +125,12 @@ impl Fitter<'_, '_> {
 
     /// Whether an instruction loads what the latest store has stored.
     fn is_reloaded(&self, index: usize) -> bool {
+        if self.run[index].effects & ORDERED != Effects::LOADS {
+            return false;
+        }
         let mut earlier = self.run[..index].iter().rev().take(2 * super::costs::WIDEST);
         let store = earlier.find(|other| other.effects.contains(Effects::STORES));
-        self.run[index].effects & ORDERED == Effects::LOADS
-            && store.is_some_and(|store| self.code.distance(store, &self.run[index], 0) == Some(0))
+        store.is_some_and(|store| self.code.distance(store, &self.run[index], 0) == Some(0))
     }
 
     /// Continues a way with a group, which ends the run if it `is_last`.
@@ -161,6 +170,9 @@ impl Fitter<'_, '_> {
     /// The best fillings from an address and a moment, which are moved on to their end.
     fn fit(&mut self, address: &mut u64, moment: &mut Moment) -> Vec<Filling> {
         let size = self.timer.target.habits().group;
+        if (0..self.run.len()).any(|index| self.is_reloaded(index)) {
+            self.most_spent = REPLAY_PRICE;
+        }
         let mut ways = vec![Way {
             last: None,
             moment: *moment,
@@ -186,6 +198,7 @@ impl Fitter<'_, '_> {
                         continue;
                     }
                     let next = self.extend(&way, &group, end == self.run.len());
+                    let is_perfect = end > start && next.cost <= way.cost + 1.0;
                     let is_cheaper =
                         |other: &Way| (next.cost, next.lateness) < (other.cost, other.lateness);
                     let is_sooner =
@@ -202,6 +215,9 @@ impl Fitter<'_, '_> {
                     sources.extend((end == start).then_some(ways.len()));
                     if end == start || wins.contains(&true) {
                         ways.push(Way { last: Some((source, group)), ..next });
+                    }
+                    if is_perfect && !self.is_hot {
+                        break;
                     }
                 }
                 position += 1;
@@ -237,6 +253,10 @@ pub fn slot(code: &mut Code, timer: &mut Timer, worth: u32) {
         let jumps = next.is_none_or(|&next| {
             !block.successors.contains(&next) || block.frequency_to(next) < block.frequency / 2.0
         });
+        if block.frequency < RARELY {
+            address += lines.iter().map(|line| line.len() as u64).sum::<u64>();
+            continue;
+        }
         timer.forget();
         let mut moment = Moment::default();
         if block.successors.contains(&id) && lines.len() <= WINDOW {
@@ -261,6 +281,7 @@ pub fn slot(code: &mut Code, timer: &mut Timer, worth: u32) {
                     Outcome::default()
                 },
                 price: LEAST_PRICE + 1.0 / (worth as f32 * block.frequency),
+                most_spent: MOST_SPENT,
                 is_hot: block.frequency >= HOT,
                 is_anchored: position == 0
                     && start == 0

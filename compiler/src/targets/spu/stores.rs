@@ -18,25 +18,51 @@ fn first_register(instruction: &Instruction) -> Option<Register> {
     }
 }
 
-/// The position of the latest store to the quadword that `access` names, unless something that
-/// `interferes` comes after that.
-fn earlier_store(
+/// The position of the latest access with these `effects` to the quadword that `access` names, unless
+/// something that `interferes` with it comes after that.
+fn earlier(
     done: &[Option<Instruction>],
+    effects: Effects,
     access: &Instruction,
     interferes: impl Fn(&Instruction, &Instruction) -> bool,
 ) -> Option<usize> {
     let recent = || {
         done.iter().enumerate().rev().take(WINDOW).filter_map(|(at, it)| Some((at, it.as_ref()?)))
     };
-    let (position, store) = recent().find(|(_, it)| {
-        is_access(it, Effects::STORES) && it.operands[1..] == access.operands[1..]
-    })?;
+    let (position, found) = recent()
+        .find(|(_, it)| is_access(it, effects) && it.operands[1..] == access.operands[1..])?;
     let is_in_the_way = |(_, between): (usize, &Instruction)| {
         let mut changes = false;
-        between.visit_registers(|register, role| changes |= role.writes() && store.names(register));
-        changes || interferes(store, between)
+        between.visit_registers(|register, role| changes |= role.writes() && found.names(register));
+        changes || interferes(found, between)
     };
     (!recent().take_while(|&(at, _)| at > position).any(is_in_the_way)).then_some(position)
+}
+
+/// A register that already has the bytes that a load is for. `reads` counts the reads of each register.
+fn holder(
+    code: &mut Code,
+    done: &mut [Option<Instruction>],
+    load: &Instruction,
+    reads: &mut FxHashMap<Register, u32>,
+) -> Option<Register> {
+    let changes = |_: &_, between: &Instruction| {
+        between.effects.intersects(Effects::STORES | Effects::VOLATILE)
+            && code.must_precede(between, load, 0)
+    };
+    let wants_value = !code.is_merging(load.place) || reads[&first_register(load)?] > 1;
+    // A value is sooner to be had from an earlier load than from the shuffles that follow that.
+    let loaded = earlier(done, Effects::LOADS, load, changes).filter(|_| wants_value);
+    let found = done[loaded.or_else(|| earlier(done, Effects::STORES, load, changes))?].as_mut()?;
+    let register = first_register(found)?;
+    if loaded.is_some() {
+        found.place = code.join_places(found.place, load.place);
+    }
+    // The bytes that the stores have not yet replaced are now needed.
+    let first =
+        first_load(done, load).and_then(|first| first_register(first)).filter(|_| wants_value);
+    first.into_iter().for_each(|first| *reads.entry(first).or_default() += 1);
+    Some(register)
 }
 
 /// Takes a quadword that has just been stored from its register, and drops the store that the next replaces.
@@ -52,19 +78,8 @@ pub fn merge(code: &mut Code) {
         for mut instruction in std::mem::take(&mut code.blocks[id].instructions) {
             let any_access = Effects::LOADS | Effects::STORES | Effects::VOLATILE;
             if is_access(&instruction, Effects::LOADS) {
-                let changes = |_: &_, between: &Instruction| {
-                    between.effects.intersects(any_access - Effects::LOADS)
-                        && code.must_precede(between, &instruction, 0)
-                };
-                let stored = earlier_store(&done, &instruction, changes)
-                    .and_then(|at| first_register(done[at].as_ref()?));
-                if let Some((to, from)) = first_register(&instruction).zip(stored) {
-                    // What reads a value here may want bytes that the stores have not yet replaced.
-                    if !code.is_merging(instruction.place) || reads[&to] > 1 {
-                        let first = first_load(&mut done, &instruction)
-                            .and_then(|load| first_register(load));
-                        first.into_iter().for_each(|first| *reads.entry(first).or_default() += 1);
-                    }
+                let from = holder(code, &mut done, &instruction, &mut reads);
+                if let Some((to, from)) = first_register(&instruction).zip(from) {
                     instruction =
                         Instruction { line: instruction.line, ..Instruction::copy(to, from) };
                 }
@@ -72,8 +87,8 @@ pub fn merge(code: &mut Code) {
                 let sees = |store: &Instruction, between: &Instruction| {
                     between.effects.intersects(any_access) && code.must_precede(store, between, 0)
                 };
-                if let Some(earlier) =
-                    earlier_store(&done, &instruction, sees).and_then(|at| done[at].take())
+                if let Some(earlier) = earlier(&done, Effects::STORES, &instruction, sees)
+                    .and_then(|at| done[at].take())
                 {
                     instruction.place = code.join_places(earlier.place, instruction.place);
                     drop_load(code, &mut done, &instruction, &reads);

@@ -25,7 +25,7 @@ const LARGEST_KERNEL: usize = 240;
 /// The most stages, unless another number is given.
 const MOST_STAGES: u32 = 10;
 /// A loop is rewritten only if its period comes down to this share, or by this many cycles.
-const WORTHWHILE: (f32, i32) = (0.93, 8);
+const WORTHWHILE: (f32, i32) = (0.94, 8);
 /// A loop is left alone if it is thought to make fewer turns.
 const FEWEST_TURNS: f32 = 3.5;
 /// The most periods that are tried.
@@ -103,6 +103,7 @@ impl Planner<'_, '_> {
                 Priority::ALL.into_iter().find_map(|priority| {
                     let order = priority.order(graph, &clashes, &heights, period)?;
                     let mut table = Table::new(graph, &clashes, body.branch, period).fill(
+                        priority == Priority::Clashes,
                         order,
                         &mut effort,
                         self.costs,

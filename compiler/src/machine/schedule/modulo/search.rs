@@ -137,8 +137,10 @@ impl<'a> Table<'a> {
 
     /// Places every node, in the order of `queue` and no earlier than its floor. It gives up if the
     /// `effort`, which counts the rows that may yet be tried, runs out.
+    /// If it `packs`, a node that stops the others for a while starts at a multiple of that while.
     pub fn fill(
         mut self,
+        packs: bool,
         (queue, floors): (Vec<usize>, Vec<i32>),
         effort: &mut usize,
         costs: &mut Costs,
@@ -149,16 +151,22 @@ impl<'a> Table<'a> {
             let Some(&node) = queue.iter().find(|&&node| self.times[node].is_none()) else {
                 return Some(self);
             };
-            let earliest = self.earliest(node).max(floors[node]);
+            let length = if packs { 1 + graph.costs[node].after as i32 } else { 1 };
+            let suits = |time: &i32| {
+                time.rem_euclid(period) % length == 0 && time.rem_euclid(period) + length <= period
+            };
+            let from = |time: i32| (time..time + period).find(suits).unwrap_or(time);
+            let earliest = from(self.earliest(node).max(floors[node]));
             // It is better to move a rival than everything that follows.
             let latest =
                 self.latest(node).filter(|&latest| latest >= earliest && tried[node] < latest);
-            let mut times = earliest..=latest.unwrap_or(i32::MAX).min(earliest + period - 1);
+            let mut times =
+                (earliest..=latest.unwrap_or(i32::MAX).min(earliest + period - 1)).filter(suits);
             let free = times.find(|&time| self.place(node, time, costs));
             *effort =
                 effort.checked_sub(free.map_or(period, |time| time + 1 - earliest) as usize)?;
             tried[node] = free.unwrap_or_else(|| {
-                let time = earliest.max(tried[node].saturating_add(1));
+                let time = from(earliest.max(tried[node].saturating_add(1)));
                 self.force(node, time, costs);
                 time
             });
