@@ -100,6 +100,9 @@ impl Unit<'_> {
         self.module.functions = callees.into_functions();
         passes::drop_unused(&mut self.module);
         self.survey();
+        if self.settings.is_on("register-arguments") {
+            crate::targets::m68k::arguments::pass_in_registers(&mut self.module);
+        }
     }
 
     fn survey(&mut self) {

@@ -73,6 +73,8 @@ pub struct Symbol {
     pub size: Option<u64>,
     /// Its section, if the source names one.
     pub section: Option<String>,
+    /// The registers that a call of it changes, once its code is known.
+    pub clobbers: Option<crate::machine::RegisterSet>,
     /// The symbol that it is another name for.
     pub alias_of: Option<SymbolId>,
     /// What has been found out about it.
@@ -134,6 +136,7 @@ impl Module {
             alignment: 1,
             size: None,
             section: None,
+            clobbers: None,
             alias_of: None,
             facts: Facts::default(),
         });

@@ -100,6 +100,8 @@ pub struct Code {
     pub variadic_area: Option<Slot>,
     /// The most bytes of arguments that one of its calls puts on the stack.
     pub outgoing_bytes: u64,
+    /// Whether it may end by jumping to another function.
+    pub jumps_away: bool,
     /// Whether its stack pointer moves, so that it needs a frame pointer.
     pub is_dynamic: bool,
     /// Whether it calls a function that returns twice. Its values then keep their own registers and slots.

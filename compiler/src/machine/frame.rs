@@ -99,7 +99,11 @@ impl Frame {
 
         let fixed = if code.is_dynamic { file.frame_pointer } else { file.stack_pointer };
         let instructions = code.blocks.iter_mut().flat_map(|block| &mut block.instructions);
-        for operand in instructions.flat_map(|instruction| &mut instruction.operands) {
+        let operands = instructions.flat_map(|instruction| {
+            let size = if instruction.effects.contains(Effects::FRAMELESS) { 0 } else { size };
+            instruction.operands.iter_mut().map(move |operand| (operand, size))
+        });
+        for (operand, size) in operands {
             let Operand::Memory(Address {
                 base,
                 displacement: Displacement::Integer(displacement),

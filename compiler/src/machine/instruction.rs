@@ -157,6 +157,8 @@ bitflags::bitflags! {
         /// It reads the condition codes or the configuration that the instruction before it left, so
         /// nothing comes between the two.
         const FOLLOWS = 32;
+        /// It runs where the function has made no frame.
+        const FRAMELESS = 128;
     }
 }
 

@@ -4,8 +4,8 @@ use super::{
     Address, Class, Code, Frame, FrameRules, Habits, Instruction, Operand, Register, RegisterSet,
     Selector,
 };
-use crate::ir::{BlockId, Function, Module, SymbolId, Type, Value};
-use crate::{Settings, Table};
+use crate::Settings;
+use crate::ir::{BlockId, Module, Passed, SymbolId, Type, Value};
 
 /// A target's registers.
 #[derive(Clone, Debug)]
@@ -40,11 +40,6 @@ pub trait InstructionSet: Sync {
     /// The registers that can be the base of an address.
     fn address_class(&self) -> Class;
 
-    /// The class of each value's register, for a target that chooses by more than the type.
-    fn classes(&self, _function: &Function) -> Option<Table<Value, Class>> {
-        None
-    }
-
     /// Emits code that puts `value` in `to`: a constant, an address, or the result of an instruction
     /// other than a copy, a call or assembly. For one that has no result, `to` means nothing.
     fn select(&self, selector: &mut Selector, value: Value, to: Register);
@@ -69,6 +64,18 @@ pub trait InstructionSet: Sync {
     /// The instruction that puts a function's result in its physical register.
     fn give_result(&self, _: &Selector, to: Register, from: Register) -> Instruction {
         Instruction::copy(to, from)
+    }
+
+    /// Emits pushes of the `bytes` of a call's arguments that go on the stack, and returns the instruction
+    /// that drops them, for a target that would rather not store them in its frame.
+    fn push_arguments(
+        &self,
+        _: &mut Selector,
+        _: &[Value],
+        _: &[Passed],
+        _bytes: u64,
+    ) -> Option<Instruction> {
+        None
     }
 
     /// Emits a load or a store of an argument of type `ty` on the stack.
@@ -101,16 +108,22 @@ pub trait InstructionSet: Sync {
     /// Makes an instruction use `address` in place of a spilled `register`, if it can.
     fn fold_spill(
         &self,
+        _: &Code,
         _: &mut Instruction,
         _register: Register,
-        _class: Class,
         _address: Address,
     ) -> bool {
         false
     }
 
     /// Makes an instruction do without `register` by doing the work of `recipe`, which sets it, if it can.
-    fn fold_recipe(&self, _: &mut Instruction, _register: Register, _recipe: &Instruction) -> bool {
+    fn fold_recipe(
+        &self,
+        _: &Code,
+        _: &mut Instruction,
+        _register: Register,
+        _recipe: &Instruction,
+    ) -> bool {
         false
     }
 

@@ -21,8 +21,9 @@ mod registers;
 mod reuse;
 pub(crate) mod schedule;
 mod select;
+mod wrap;
 
-pub use allocate::{TooFewRegisters, allocate, coalesce, spell_moves};
+pub use allocate::{Liveness, TooFewRegisters, allocate, coalesce, spell_moves};
 pub use code::{Block, Code};
 pub use cut::Network;
 pub use forward::forward;
@@ -40,3 +41,4 @@ pub use print::Printer;
 pub use registers::{Class, Register, RegisterSet};
 pub use reuse::reuse;
 pub use select::{Selector, select};
+pub use wrap::{separate_returns, shrink_wrap};

@@ -4,6 +4,7 @@ use super::pass::{Pass, pass, unit_pass};
 use super::*;
 use crate::ir::Function;
 use crate::target::Families;
+use crate::targets::m68k;
 
 #[rustfmt::skip]
 mod rows {
@@ -64,6 +65,41 @@ fn tidy(function: &mut Function, context: &mut Context) {
     dead_code::run(function, context);
     flow::run(function, context);
 }
+
+const DIVIDE_WORDS: Pass = pass(
+    "divide-words",
+    FROM_O1,
+    m68k::narrow::divide_words,
+    "divides with the 16-bit instructions where the operands fit",
+)
+.only(Families::M68K);
+const NARROW: Pass = pass(
+    "narrow",
+    FROM_O1,
+    m68k::narrow::run,
+    "works on bytes and words without extending them, and multiplies words as words",
+)
+.only(Families::M68K);
+const SPLIT_CONDITIONS: Pass = pass(
+    "split-conditions",
+    FROM_O1,
+    m68k::branches::split_conditions,
+    "branches on each comparison of a condition in turn",
+)
+.only(Families::M68K);
+const SINK_LOADS: Pass = pass(
+    "memory-operands",
+    FROM_O1,
+    m68k::loads::sink,
+    "moves a load down to its only use, so that it can be an operand",
+)
+.only(Families::M68K);
+const SINK_STEPS: Pass = pass(
+    "sink-steps",
+    FROM_O1,
+    super::sink_steps::run,
+    "steps a variable after the uses of its old value, so that the two share a register",
+);
 
 /// The passes over the SSA form, in order. Some run more than once.
 pub static PASSES: &[(Stage, Pass)] = {
@@ -153,6 +189,7 @@ pub static PASSES: &[(Stage, Pass)] = {
         (Improving, TIDY),
         (Legalising, FRAME),
         (Legalising, SWITCH),
+        (Legalising, DIVIDE_WORDS),
         (Legalising, DIVIDE),
         (Legalising, MULTIPLY),
         (Legalising, EXPAND),
@@ -174,6 +211,11 @@ pub static PASSES: &[(Stage, Pass)] = {
         (Legalising, REPEAT_COMPARISONS),
         (Legalising, TIDY),
         (Legalising, EXTEND_LOADS),
+        (Legalising, SPLIT_CONDITIONS),
+        (Legalising, NARROW),
+        (Legalising, DEAD_CODE),
+        (Legalising, SINK_LOADS),
+        (Legalising, SINK_STEPS),
         (Legalising, SIBLING_CALLS),
     ]
 };

@@ -3,9 +3,9 @@
 use super::pass::{Pass, machine_pass, switch};
 use super::{ALWAYS, FROM_O1, FROM_O2, Level, Need};
 use super::{FROM_OS, scheduling};
-use crate::ir::{Line, Module};
+use crate::ir::{Line, Linkage, Module, Type};
 use crate::machine::schedule::Costs;
-use crate::machine::{self, Code, Frame, TooFewRegisters};
+use crate::machine::{self, Code, Frame, Instruction, Kind, RegisterSet, TooFewRegisters};
 use crate::target::{Families, Target};
 use crate::targets::m68k;
 use crate::targets::spu;
@@ -28,10 +28,21 @@ pub(crate) struct MachineContext<'a, 'unit> {
 const PIPELINED: Families = Families::M68K.complement();
 const GROUPED: Families = Families::ALPHA.union(Families::SPU);
 
+const SHRINK_WRAP: &str = "makes the frame only on the paths that need it";
+const WRAPPED: Families = Families::M68K;
+
 /// The passes over machine code, in order.
 #[rustfmt::skip]
 pub(crate) static MACHINE_PASSES: &[Pass] = &[
     switch("select", ALWAYS, "chooses the target's instructions"),
+    switch("index-modes", Need::From(Level::None), "adds an index in the addressing mode").only(Families::M68K),
+    switch("scaled-modes", Need::From(Level::None), "multiplies an index by 2, 4 or 8 in the addressing mode").only(Families::M68K),
+    switch("update-memory", Need::From(Level::None), "changes memory in place").only(Families::M68K),
+    switch("bit-instructions", FROM_O1, "uses the instructions for bits, fields and rotations").only(Families::M68K),
+    switch("pairs", FROM_O1, "makes a quotient and its remainder, or both halves of a product or a sum, at once").only(Families::M68K),
+    switch("contract", FROM_O1, "leaves a product unrounded if only one sum uses it").only(Families::M68K),
+    switch("push-arguments", FROM_O1, "pushes arguments, and drops those of several calls at once").only(Families::M68K).also(&["defer-pop"]),
+    switch("register-arguments", FROM_O1, "passes arguments in registers to static functions that are only called").only(Families::M68K),
     switch("skip-extensions", FROM_O1, "extends the sign of an `int` only where that is read, and uses ranges in selection").only(Families::ALPHA),
     switch("aligned-bytes", FROM_O1, "loads and stores a byte in fewer instructions where its place in a longword is known").only(Families::ALPHA),
     switch("branch-on-zero", FROM_O1, "tests a floating-point number against zero with no comparison").only(Families::ALPHA),
@@ -45,14 +56,16 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
 
     // Registers are virtual.
     machine_pass("gather-stores", FROM_O2, scheduling::gather_stores, "gathers the scalars that a loop stores in a register, so that no store waits for the last").only(Families::SPU),
-    machine_pass("reuse", FROM_O1, |code, context| machine::reuse(code, context.target), "shares constants and masks, and moves them out of loops").only(Families::M68K.complement()),
+    machine_pass("reuse", FROM_O1, |code, context| machine::reuse(code, context.target), "shares constants and masks, and moves them out of loops"),
     machine_pass("merge-stores", FROM_O1, |code, _| spu::stores::merge(code), "loads and stores a quadword once for all the neighbours that are stored into it").only(Families::SPU).also(&["store-merging"]),
-    machine_pass("store-directly", FROM_O1, |code, _| m68k::peephole::store_directly(code), "stores constants and loaded values with no register between").only(Families::M68K),
     switch("schedule-accesses", FROM_OS, "lets the schedulers exchange loads and stores that cannot overlap").only(PIPELINED),
     machine_pass("pipeline", FROM_O2, scheduling::pipeline, "starts each turn of a loop of one block before the last has ended").only(PIPELINED).also(&["modulo-sched"]),
     machine_pass("coalesce", Need::From(Level::None), |code, _| machine::coalesce(code), "gives the two ends of a copy one register").also(&["tree-coalesce-vars"]),
     switch("schedule-across", FROM_O2, "lets `schedule` fill idle cycles with harmless instructions from beyond a branch").only(PIPELINED).also(&["sched-interblock", "sched-spec"]),
     machine_pass("schedule", FROM_OS, scheduling::early, "orders instructions for the pipeline, as far as the registers allow").only(PIPELINED).also(&["schedule-insns"]),
+    machine_pass("set-precision", FROM_O1, |code, _| m68k::rounding::set_precision(code), "has the FPU round its results, where that is quicker than moving each out and in").only(Families::M68K),
+    machine_pass("round", ALWAYS, |code, _| m68k::rounding::spell(code), "rounds the FPU's other results by moving them out and in").only(Families::M68K),
+    machine_pass("shrink-wrap", FROM_O2, |code, context| machine::separate_returns(code, context.target.registers()), SHRINK_WRAP).only(WRAPPED),
     switch("split-lives", FROM_O1, "keeps a value in a register in one place and in memory in another, round loops and calls").also(&["caller-saves"]),
     switch("remake", FROM_O1, "makes a constant or an address again instead of keeping it in memory").also(&["lra-remat"]),
     switch("share-slots", FROM_O1, "lets values that are in memory at different times share a slot").also(&["ira-share-spill-slots"]),
@@ -63,6 +76,10 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
     machine_pass("forward-copies", FROM_O1, |code, context| machine::forward(code, context.target), "reads values from where they first were, and drops needless copies and spills").also(&["cprop-registers"]),
     machine_pass("sweep", FROM_O1, |code, context| machine::sweep(code, context.target.registers()), "drops instructions whose results nothing reads"),
     machine_pass("spell-moves", ALWAYS, |code, context| machine::spell_moves(code, context.target), "turns copies and spills into the target's instructions"),
+    switch("pre-decrement", FROM_O1, "steps a pointer down as it is used").only(Families::M68K).also(&["auto-inc-dec"]),
+    switch("post-increment", FROM_O1, "steps a pointer up as it is used").only(Families::M68K).also(&["auto-inc-dec"]),
+    machine_pass("place-steps", FROM_O1, |code, context| m68k::steps::run(code, context.settings), "moves the steps of pointers to where they cost least, or into the two modes above").only(Families::M68K),
+    machine_pass("shrink-wrap", FROM_O2, |code, context| machine::shrink_wrap(code, context.target.registers()), SHRINK_WRAP).only(WRAPPED),
     machine_pass("lay-out-frame", ALWAYS, lay_out_frame, "gives variables their places on the stack"),
     machine_pass("reorder-blocks", FROM_O1, scheduling::reorder_blocks, "lets each block fall into its likeliest successor, and puts what is cold last"),
     machine_pass("duplicate-tails", FROM_O2, scheduling::duplicate_tails, "replaces a jump to a short block with a copy of it"),
@@ -70,15 +87,20 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
     machine_pass("finish", ALWAYS, finish, "adds the prologue and the epilogues"),
 
     // Every instruction is one of the target's, and in its place.
-    machine_pass("shorten", FROM_O1, |code, _| m68k::peephole::shorten(code), "uses shorter forms of instructions").only(Families::M68K),
+    machine_pass("shorten", FROM_O1, |code, context| m68k::shorten::join_neighbours(code, context.target.registers()), "joins neighbouring instructions").only(Families::M68K).also(&["peephole2"]),
+    machine_pass("quick", Need::From(Level::None), |code, context| m68k::shorten::use_quick_forms(code, context.target.registers()), "uses `moveq`, `addq` and the other short forms for constants").only(Families::M68K).also(&["moveq", "addq"]),
     machine_pass("overlap", FROM_OS, scheduling::overlap, "orders a loop's instructions to work beside the FPU and the bus").only(Families::M68K).also(&["schedule-insns2"]),
+    machine_pass("dbra", FROM_O1, |code, _| m68k::count_down::use_dbra(code), "ends a loop that counts down with `dbra`").only(Families::M68K),
+    machine_pass("condition-codes", FROM_O1, |code, _| m68k::flags::reuse(code), "drops tests whose results are in the condition codes already").only(Families::M68K).also(&["compare-elim"]),
     machine_pass("reschedule", FROM_OS, scheduling::late, "orders instructions again, with the spills, the prologue and the epilogues").only(PIPELINED).also(&["schedule-insns2"]),
     machine_pass("align-functions", FROM_O2, scheduling::align_functions, "aligns each function"),
     machine_pass("align-loops", FROM_O2, scheduling::align_loops, "aligns the start of each busy loop"),
     machine_pass("align-jumps", FROM_O2, scheduling::align_jumps, "aligns the busy blocks that are only jumped to"),
+    machine_pass("align-dbra", FROM_O2, |code, _| m68k::count_down::align_dbra(code), "puts the `dbra` of a short loop at 4n+2, where it takes a clock less").only(Families::M68K),
     switch("padding", FROM_O2, "lets `slot` and `hints` add instructions that do nothing, where they save cycles").only(GROUPED),
     machine_pass("slot", FROM_OS, scheduling::slot, "fits instructions to the aligned groups that issue together").only(GROUPED),
     machine_pass("hints", FROM_O1, scheduling::hints, "hints the branches that are likely to be taken").only(Families::SPU).also(&["branch-hints"]),
+    machine_pass("callee-clobbers", FROM_OS, note_clobbers, "lets later callers keep values in the registers that a function leaves alone").also(&["ipa-ra"]),
 ];
 
 fn allocate(code: &mut Code, context: &mut MachineContext) {
@@ -108,4 +130,19 @@ fn lay_out_frame(code: &mut Code, context: &mut MachineContext) {
 fn finish(code: &mut Code, context: &mut MachineContext) {
     let frame = context.frame.as_ref().expect("the frame is laid out");
     context.target.finish(code, frame, context.module, context.settings);
+}
+
+/// A jump to another function or inline assembly may change anything, and another unit may define a
+/// weak function instead.
+fn note_clobbers(code: &mut Code, context: &mut MachineContext) {
+    let (file, symbol) = (context.target.registers(), &mut context.module.symbols[code.symbol]);
+    let is_open = |it: &Instruction| matches!(it.kind, Kind::Inline(_));
+    if symbol.linkage != Linkage::Weak && !code.jumps_away && !code.instructions().any(is_open) {
+        let free = RegisterSet::from_iter(file.order.iter().copied()) & !file.preserved;
+        let classes = [Type::I32, Type::F64].map(|ty| context.target.class(ty).members);
+        // Only these are sure to be written one by one, as they are named.
+        let sure = free & (classes[0] | classes[1]);
+        let written = code.instructions().fold(!sure, |all, it| all | it.written());
+        symbol.clobbers = Some(file.clobbered & written);
+    }
 }

@@ -29,6 +29,7 @@ mod replacements;
 mod scatter;
 mod scheduling;
 mod simplify;
+mod sink_steps;
 mod size;
 mod survey;
 mod switches;
@@ -42,6 +43,7 @@ pub(crate) use machine::{MACHINE_PASSES, MachineContext};
 pub use numbers::{NUMBERS, Number};
 pub(crate) use pass::Work;
 pub use pass::{ALWAYS, FROM_O1, FROM_O2, FROM_O3, FROM_OS, Need, ON_REQUEST, Pass};
+pub(crate) use replacements::rewrite;
 pub(crate) use unused::drop_unused;
 
 use crate::Settings;

@@ -12,8 +12,7 @@ const NARROWEST: u32 = 4;
 fn common(a: Class, b: Class) -> Option<Class> {
     let members = a.members & b.members;
     let is_roomy = members.0.count_ones() >= NARROWEST || a.members == b.members;
-    let class = Class { members, width: a.width, bytes: a.bytes.max(b.bytes) };
-    (is_roomy && a.width == b.width).then_some(class)
+    (is_roomy && (a.width, a.bytes) == (b.width, b.bytes)).then_some(Class { members, ..a })
 }
 
 /// The first of the set that `index` is in, given one that is nearer the first for each.

@@ -58,15 +58,16 @@ pub struct Copy {
 
 /// The lives of a function's registers.
 pub struct Liveness {
+    /// The flow of control that they follow.
     pub flow: Flow,
-    pub lives: Vec<Life>,
+    pub(super) lives: Vec<Life>,
     /// The ranges of each physical register that the code names.
-    pub fixed: Vec<Vec<Range<u32>>>,
+    pub(super) fixed: Vec<Vec<Range<u32>>>,
     /// The points at which each set of registers is clobbered, in order.
-    pub clobbers: Vec<(RegisterSet, Vec<Range<u32>>)>,
-    pub copies: Vec<Copy>,
+    pub(super) clobbers: Vec<(RegisterSet, Vec<Range<u32>>)>,
+    pub(super) copies: Vec<Copy>,
     /// The points of each block.
-    pub spans: Table<BlockId, Range<u32>>,
+    pub(super) spans: Table<BlockId, Range<u32>>,
 }
 
 impl Liveness {
@@ -104,6 +105,16 @@ impl Liveness {
     /// Whether a virtual register is live as a block starts.
     pub fn enters(&self, index: usize, block: BlockId) -> bool {
         holds(&self.lives[index].ranges, self.spans[block].start)
+    }
+
+    /// Whether it is live just before the instruction at `position` in a block.
+    pub fn reaches(&self, index: usize, block: BlockId, position: usize) -> bool {
+        holds(&self.lives[index].ranges, self.point(block, position as u32))
+    }
+
+    /// Whether any instruction names it.
+    pub fn is_used(&self, index: usize) -> bool {
+        !self.lives[index].ranges.is_empty()
     }
 
     /// The blocks that have points in `range`.

@@ -115,7 +115,10 @@ impl<'a> Allocator<'a> {
         let points = code.order.last().map_or(0, |&last| liveness.spans[last].end as usize);
         Self {
             loops: Loops::of(&liveness.flow, &Dominators::of(&liveness.flow)),
-            is_frameless: code.blocks.parallel(false),
+            is_frameless: match settings.is_on("shrink-wrap") {
+                true => super::wrap::frameless_blocks(code, file),
+                false => code.blocks.parallel(false),
+            },
             // After a second return from `setjmp`, a value must be where it was at the first.
             may_split: !code.is_reentered && settings.is_on("split-lives"),
             effort: EFFORT.0 + EFFORT.1 * points,

@@ -197,9 +197,9 @@ impl Allocator<'_> {
             _ if original.kind == Kind::Undefined || recipe.is_some() && !touch.reads => {
                 return Some((position, Instruction::of_kind(Kind::Undefined, [])));
             }
-            Some([only]) => self.target.fold_recipe(&mut changed, own, only),
+            Some([only]) => self.target.fold_recipe(self.code, &mut changed, own, only),
             Some(_) => return None,
-            None => self.target.fold_spill(&mut changed, own, class, home),
+            None => self.target.fold_spill(self.code, &mut changed, own, home),
         };
         if is_folded {
             return Some((position, changed));

@@ -26,8 +26,14 @@ impl Selector<'_> {
         }
     }
 
-    /// Stores the values that go on the stack, and returns the copies that put the others in place.
-    fn pass(&mut self, values: &[Value], passed: &[Passed]) -> (Vec<Instruction>, RegisterSet) {
+    /// Stores the values that go on the stack unless they `are_pushed`, and returns the copies that put
+    /// the others in place.
+    fn pass(
+        &mut self,
+        values: &[Value],
+        passed: &[Passed],
+        are_pushed: bool,
+    ) -> (Vec<Instruction>, RegisterSet) {
         let (mut copies, mut registers) = (Vec::new(), RegisterSet::EMPTY);
         for (&value, &Passed { ty, place }) in values.iter().zip(passed) {
             match place {
@@ -36,6 +42,7 @@ impl Selector<'_> {
                     copies.push(Instruction::copy(to, self.register(value)));
                     registers = registers | RegisterSet::only(to);
                 }
+                Place::Stack(_) if are_pushed => {}
                 Place::Stack(offset) => {
                     let from = Operand::read(self.register(value));
                     self.target.access_argument(
@@ -57,24 +64,44 @@ impl Selector<'_> {
         operands: &[Value],
         results: &[(usize, Register)],
     ) {
-        self.code.outgoing_bytes = self.code.outgoing_bytes.max(signature.stack_bytes);
+        let (passed, bytes) = (&signature.parameters, signature.stack_bytes);
+        let may_push =
+            bytes > 0 && !passed.iter().any(|it| matches!(it.place, Place::Copied { .. }));
+        let pop = may_push
+            .then(|| self.target.push_arguments(self, &operands[1..], passed, bytes))
+            .flatten();
+        self.code.outgoing_bytes =
+            self.code.outgoing_bytes.max(if pop.is_some() { 0 } else { bytes });
         self.code.is_reentered |= signature.returns_twice;
-        let (copies, arguments) = self.pass(&operands[1..], &signature.parameters);
+        let (copies, arguments) = self.pass(&operands[1..], passed, pop.is_some());
         if signature.is_jump {
+            self.code.jumps_away = true;
             let mut jump = self.target.jump_to(self, operands[0]);
             let last = jump.last_mut().expect("it ends with a return");
             (last.reads, last.effects) = (last.reads | arguments, Effects::ENDS_BLOCK);
             return self.pending.extend(copies.into_iter().chain(jump));
         }
+        let known = match self.definition(operands[0]).op {
+            Op::Address(callee, 0) if !signature.returns_twice => {
+                self.module.symbols[callee].clobbers
+            }
+            _ => None,
+        };
+        let results_in = signature.results.iter().filter_map(|passed| match passed.place {
+            Place::Register(register) => Some(register),
+            _ => None,
+        });
+        let clobbered =
+            known.map_or(self.target.registers().clobbered, |known| known | results_in.collect());
         let mut call = self.target.call(self, operands[0]);
         for instruction in
             call.iter_mut().filter(|instruction| instruction.effects.contains(Effects::CALLS))
         {
             instruction.effects |= Effects::LOADS | Effects::STORES | Effects::VOLATILE;
             instruction.reads = instruction.reads | arguments;
-            instruction.clobbers = instruction.clobbers | self.target.registers().clobbered;
+            instruction.clobbers = instruction.clobbers | clobbered;
         }
-        self.pending.extend(copies.into_iter().chain(call));
+        self.pending.extend(copies.into_iter().chain(call).chain(pop));
         for &(number, to) in results {
             let Place::Register(from) = signature.results[number].place else {
                 unreachable!("results are in registers")
@@ -84,7 +111,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn give_results(&mut self, results: &[Value]) {
-        let (copies, reads) = self.pass(results, &self.function.signature.results);
+        let (copies, reads) = self.pass(results, &self.function.signature.results, false);
         for [to, from] in copies.iter().filter_map(Instruction::as_copy) {
             self.emit(self.target.give_result(self, to, from));
         }

@@ -6,6 +6,7 @@
 mod assembly;
 mod calls;
 mod exits;
+mod uses;
 
 use super::places::Placer;
 use super::{Address, Area, Base, Block, Class, Code, Instruction, Kind, Operand, Register};
@@ -32,7 +33,7 @@ pub struct Selector<'a> {
     pub code: Code,
     target: &'a dyn Target,
     placer: Option<Placer<'a>>,
-    classes: Option<Table<Value, Class>>,
+    facts: uses::Uses,
     registers: Table<Value, Option<Register>>,
     uses: Table<Value, u32>,
     epochs: Table<Value, Option<Epoch>>,
@@ -56,7 +57,8 @@ pub fn select(
     settings: &Settings,
 ) -> Code {
     let flow = Flow::of(function);
-    let frequencies = Frequencies::of(function, &flow, &Loops::of(&flow, &Dominators::of(&flow)));
+    let dominators = Dominators::of(&flow);
+    let frequencies = Frequencies::of(function, &flow, &Loops::of(&flow, &dominators));
     let placer =
         settings.is_on("schedule-accesses").then(|| Placer::new(function, &flow, module, target));
     let order = flow.order;
@@ -87,6 +89,7 @@ pub fn select(
         named_slots: function.slots.len(),
         footprints: Vec::new(),
         outgoing_bytes: 0,
+        jumps_away: false,
         is_dynamic: false,
         is_reentered: false,
         line: function.line,
@@ -98,7 +101,7 @@ pub fn select(
         code,
         target,
         placer,
-        classes: target.classes(function),
+        facts: uses::Uses::of(function, &order, dominators),
         registers: function.values.parallel(None),
         uses: function.use_counts(&order),
         epochs,
@@ -149,10 +152,7 @@ impl<'a> Selector<'a> {
 
     /// The class of a value's register.
     pub fn class_of(&self, value: Value) -> Class {
-        self.classes.as_ref().map_or_else(
-            || self.target.class(self.function.type_of(value)),
-            |classes| classes[value],
-        )
+        self.target.class(self.function.type_of(value))
     }
 
     /// A register that holds a value, and must not be changed. A constant is made here.
@@ -166,6 +166,10 @@ impl<'a> Selector<'a> {
             return self.home(value);
         }
         let register = self.temporary(class);
+        if !self.definition(value).op.floats() {
+            let wishes = self.facts.wishes.entry(value).or_default();
+            *wishes = *wishes | class.members;
+        }
         self.put(register, value);
         register
     }
@@ -235,10 +239,11 @@ impl<'a> Selector<'a> {
         let (block, mut reversed) = (&self.function.blocks[id], Vec::new());
         let effects = block.body.iter().filter(|&&value| self.definition(value).op.has_effects());
         self.epoch = (id, effects.count() as u32);
+        self.facts.position = block.body.len();
         self.exit(id, &block.exit);
         self.flush(block.exit.line, &mut reversed);
         let mut results = Vec::new();
-        for &value in block.body.iter().rev() {
+        for (position, &value) in block.body.iter().enumerate().rev() {
             let instruction = self.definition(value);
             if let Op::Result(number) = instruction.op {
                 results.extend(self.registers[value].map(|register| (number as usize, register)));
@@ -249,6 +254,7 @@ impl<'a> Selector<'a> {
                 || !results.is_empty()
             {
                 self.epoch = self.epochs[value].expect("the instruction is in a block");
+                self.facts.position = position;
                 self.instruction(value, &results);
                 if let Some(placer) = &self.placer {
                     placer.mark(value, &self.registers, &mut self.pending, &mut self.code);

@@ -1,6 +1,7 @@
 //! The instructions that test the condition codes.
 
 use crate::ir::Relation::{self, *};
+use crate::machine::{Effects, Instruction, Kind};
 
 /// For one relation: the branch if it holds, the branch if it does not, and what sets a byte to ones
 /// if it holds. The assembler gives a branch the length that it needs.
@@ -33,6 +34,19 @@ pub fn branch(relation: Relation) -> &'static str {
 
 pub fn set(relation: Relation) -> &'static str {
     row(relation)[2]
+}
+
+/// The relation that a branch or the setting of a byte tests for.
+pub fn tested(mnemonic: &str) -> Option<Relation> {
+    let row =
+        CONDITIONS.iter().find(|(_, [branch, _, set])| *branch == mnemonic || *set == mnemonic);
+    row.map(|&(relation, _)| relation)
+}
+
+/// Makes an instruction that is [`tested`] test for another relation.
+pub fn retest(instruction: &mut Instruction, relation: Relation) {
+    let is_branch = instruction.effects.contains(Effects::ENDS_BLOCK);
+    instruction.kind = Kind::Plain(if is_branch { branch(relation) } else { set(relation) });
 }
 
 /// The opposite of a branch that [`branch`] gives.

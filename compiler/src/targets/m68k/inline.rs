@@ -1,6 +1,6 @@
 //! The constraints of inline assembly.
 
-use super::registers::{ADDRESSES, DATA, FLOATS};
+use super::registers::{ADDRESSES, DATA, floats};
 use crate::ir::{Constraint, Type};
 use crate::target::Shape;
 use std::ops::RangeInclusive;
@@ -16,7 +16,7 @@ pub fn constraint(letters: &str, shape: &Shape, constant: Option<i64>) -> Option
         ("d" | "r", Shape::Scalar(ty) | Shape::Pointer(ty)) if ty.bytes() <= 4 => {
             Some(Constraint::Register(DATA))
         }
-        ("f", Shape::Scalar(ty)) if ty.is_float() => Some(Constraint::Register(FLOATS)),
+        ("f", Shape::Scalar(ty)) if ty.is_float() => Some(Constraint::Register(floats(*ty))),
         ("I", _) => lying(1..=8, true),
         ("J", _) => lying(-0x8000..=0x7fff, true),
         ("K", _) => lying(-0x80..=0x7f, false),

@@ -1,24 +1,15 @@
 //! The instructions that the back end asks for by name, and the text of operands.
 
-use super::registers::{self, ADDRESSES, DATA, FLOATS, is_float, saved_bytes};
-use super::select::{self, Selection};
-use super::{M68k, abi, conditions, finish, mnemonics, peephole};
-use crate::Table;
-use crate::ir::{BlockId, Function, Module, Type, Value};
+use super::mnemonics::transfer;
+use super::registers::{self, ADDRESSES, ANY, DATA, floats, is_float, saved_bytes, spilled_as};
+use super::select::Selection;
+use super::{M68k, abi, conditions, finish, fold};
+use crate::Settings;
+use crate::ir::{BlockId, Module, Op, Passed, Type, Value};
 use crate::machine::{
     Address, Base, Class, Code, Displacement, Effects, Frame, FrameRules, Habits, Instruction,
     InstructionSet, Kind, Operand, Register, RegisterFile, Selector, Step,
 };
-
-/// A store of a register that is read, or a load of one that is written.
-fn transfer(ty: Type, register: Operand, address: Address) -> Instruction {
-    let (mnemonic, place) = (mnemonics::transfer(ty), Operand::Memory(address));
-    if register.is_read() {
-        Instruction::new(mnemonic, [register, place]).with(Effects::STORES)
-    } else {
-        Instruction::new(mnemonic, [place, register]).with(Effects::LOADS)
-    }
-}
 
 fn register_text(register: Register) -> String {
     format!("%{}", registers::name(register))
@@ -62,18 +53,15 @@ impl InstructionSet for M68k {
     }
 
     fn class(&self, ty: Type) -> Class {
-        if ty.is_float() { FLOATS } else { DATA }
+        match ty {
+            _ if ty.is_float() => floats(ty),
+            Type::I32 => ANY,
+            _ => DATA,
+        }
     }
 
     fn address_class(&self) -> Class {
         ADDRESSES
-    }
-
-    fn classes(&self, function: &Function) -> Option<Table<Value, Class>> {
-        let mut classes: Table<Value, Class> =
-            function.values.iter().map(|instruction| self.class(instruction.ty)).collect();
-        select::prefer_address_registers(function, &mut classes);
-        Some(classes)
     }
 
     fn select(&self, selector: &mut Selector, value: Value, to: Register) {
@@ -90,8 +78,26 @@ impl InstructionSet for M68k {
     }
 
     fn call(&self, selector: &mut Selector, callee: Value) -> Vec<Instruction> {
+        // The assembler gives this the shortest form that reaches.
+        let is_near = matches!(selector.definition(callee).op, Op::Address(symbol, 0) if selector.module.symbols[symbol].is_defined);
         let address = Operand::Memory(Selection { selector }.based(callee, 0));
-        vec![Instruction::new("jsr", [address]).with(Effects::CALLS)]
+        vec![Instruction::new(if is_near { "jbsr" } else { "jsr" }, [address]).with(Effects::CALLS)]
+    }
+
+    fn jump_to(&self, selector: &mut Selector, callee: Value) -> Vec<Instruction> {
+        let address = Operand::Memory(Selection { selector }.based(callee, 0));
+        vec![Instruction::of_kind(Kind::Return, [address])]
+    }
+
+    fn push_arguments(
+        &self,
+        selector: &mut Selector,
+        values: &[Value],
+        passed: &[Passed],
+        bytes: u64,
+    ) -> Option<Instruction> {
+        let pushes = selector.settings.is_on("push-arguments");
+        pushes.then(|| Selection { selector }.push_arguments(values, passed, bytes))
     }
 
     fn access_argument(
@@ -115,18 +121,27 @@ impl InstructionSet for M68k {
     }
 
     fn spill(&self, register: Operand, class: Class, address: Address, out: &mut Vec<Instruction>) {
-        let ty = if class.is_within(FLOATS) { Type::F80 } else { Type::I32 };
-        out.push(transfer(ty, register, address));
+        out.push(transfer(spilled_as(class), register, address));
     }
 
     fn fold_spill(
         &self,
-        instruction: &mut Instruction,
+        code: &Code,
+        it: &mut Instruction,
         register: Register,
-        _: Class,
-        address: Address,
+        home: Address,
     ) -> bool {
-        peephole::fold_spill(instruction, register, address)
+        fold::spill(code, it, register, home)
+    }
+
+    fn fold_recipe(
+        &self,
+        code: &Code,
+        it: &mut Instruction,
+        register: Register,
+        recipe: &Instruction,
+    ) -> bool {
+        fold::recipe(code, it, register, recipe)
     }
 
     fn jump(&self, target: BlockId) -> Instruction {
@@ -138,7 +153,7 @@ impl InstructionSet for M68k {
         opposite.map(|opposite| branch.kind = Kind::Plain(opposite)).is_some()
     }
 
-    fn finish(&self, code: &mut Code, frame: &Frame, _: &mut Module, _: &crate::Settings) {
+    fn finish(&self, code: &mut Code, frame: &Frame, _: &mut Module, _: &Settings) {
         finish::finish(code, frame);
     }
 
@@ -173,8 +188,12 @@ impl InstructionSet for M68k {
 
     fn separator(&self, instruction: &Instruction, position: usize) -> &'static str {
         match (instruction.mnemonic(), position) {
-            ("bfffo", 1) => "{",
-            ("bfffo", 3) => "},",
+            ("bfffo" | "bfextu", 1) => "{",
+            ("bfffo" | "bfextu", 3) => "},",
+            ("movem.l" | "fmovem.x", _) => match instruction.operands[position - 1..] {
+                [Operand::Register(..), Operand::Register(..), ..] => "/",
+                _ => ",",
+            },
             // The width of a bit field, or the second of a pair of registers.
             (_, 2) => ":",
             _ => ",",

@@ -1,14 +1,24 @@
 //! The 68020 with a 68881 or 68882, and GCC's ABI for Linux.
 
 mod abi;
+pub(crate) mod arguments;
+pub(crate) mod branches;
 mod conditions;
+pub(crate) mod count_down;
 mod finish;
+pub(crate) mod flags;
+mod fold;
 mod inline;
 mod instructions;
+pub(crate) mod loads;
 mod mnemonics;
-pub(crate) mod peephole;
+pub(crate) mod narrow;
 mod registers;
+pub(crate) mod rounding;
 mod select;
+pub(crate) mod shorten;
+mod sizes;
+pub(crate) mod steps;
 
 use crate::ir::{
     self, Binary, Builder, Constraint, Conversion, Function, Op, Signature, Slot, Type, Unary,
@@ -93,15 +103,22 @@ impl Target for M68k {
         registers::named(name)
     }
 
+    fn can_jump_to(&self, function: &Function, _: &ir::Module, callee: Value) -> bool {
+        matches!(function.values[callee].op, Op::Address(..))
+    }
+
     fn selects(&self, function: &Function, instruction: &ir::Instruction) -> bool {
-        use Binary::{Multiply, MultiplyHighSigned, MultiplyHighUnsigned};
+        use Binary::*;
         let ty = instruction.ty;
         match instruction.op {
             Op::Load(_) | Op::Store(_) | Op::Compare(_) => true,
-            Op::Unary(operator) => {
-                ty.is_float() || operator == Unary::CountLeadingZeros && ty == Type::I32
+            Op::Unary(Unary::CountLeadingZeros | Unary::CountTrailingZeros) => ty == Type::I32,
+            Op::Unary(Unary::SwapBytes) => matches!(ty, Type::I16 | Type::I32),
+            Op::Unary(_) => ty.is_float(),
+            Op::Binary(Multiply | DivideUnsigned | RemainderUnsigned, _) => {
+                matches!(ty, Type::I16 | Type::I32)
             }
-            Op::Binary(Multiply | MultiplyHighSigned | MultiplyHighUnsigned, _) => ty == Type::I32,
+            Op::Binary(MultiplyHighSigned | MultiplyHighUnsigned, _) => ty == Type::I32,
             Op::Binary(operator, _) => !operator.divides() || ty == Type::I32,
             Op::Convert(Conversion::SignedToFloat) => {
                 function.type_of(instruction.operands[0]) == Type::I32

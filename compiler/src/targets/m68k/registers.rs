@@ -2,6 +2,7 @@
 //!
 //! An integer of less than 32 bits is always in a data register, and the bits above its own are unknown.
 
+use crate::ir::Type;
 use crate::machine::{Class, Register, RegisterFile, RegisterSet};
 
 pub const D0: Register = Register(0);
@@ -14,7 +15,19 @@ pub const FP0: Register = Register(16);
 
 pub const DATA: Class = Class::new(RegisterSet::span(0, 7), 4);
 pub const ADDRESSES: Class = Class::new(RegisterSet::span(8, 14), 4);
+pub const ANY: Class = Class::new(DATA.members.with(ADDRESSES.members), 4);
 pub const FLOATS: Class = Class::new(RegisterSet::span(16, 23), 12);
+
+/// The class of a floating-point type, which is spilled in its own format.
+pub fn floats(ty: Type) -> Class {
+    Class::new(FLOATS.members, ty.bytes() as u16)
+}
+
+/// The format in which a register of a class is spilled.
+pub fn spilled_as(class: Class) -> Type {
+    let mut formats = [Type::F32, Type::F64, Type::F80].into_iter();
+    formats.find(|&ty| class == floats(ty)).unwrap_or(Type::I32)
+}
 
 #[rustfmt::skip]
 const NAMES: [&str; 24] = [
@@ -27,12 +40,21 @@ pub fn file() -> RegisterFile {
     // The first two of each kind.
     let clobbered: RegisterSet = all.iter().filter(|register| register.0 % 8 < 2).collect();
     RegisterFile {
-        order: all.iter().collect(),
+        order: clobbered.iter().chain((all & !clobbered).iter()).collect(),
         preserved: all & !clobbered,
         clobbered,
         stack_pointer: STACK,
         frame_pointer: FRAME,
     }
+}
+
+pub fn is_data(register: Register) -> bool {
+    DATA.members.contains(register)
+}
+
+/// Whether it is an address register, the stack pointer included.
+pub fn is_address(register: Register) -> bool {
+    register == STACK || ADDRESSES.members.contains(register)
 }
 
 pub fn is_float(register: Register) -> bool {

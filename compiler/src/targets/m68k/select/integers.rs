@@ -1,61 +1,127 @@
 //! Instructions whose results are integers.
 
 use super::Selection;
-use crate::ir::{self, Binary, Conversion, Op, Type, Unary, Value};
-use crate::machine::{Effects, Operand, Register};
-use crate::targets::m68k::conditions;
-use crate::targets::m68k::mnemonics::{Sized, integer, quick_add, transfer};
-use crate::targets::m68k::registers::DATA;
+use super::operands::class_for;
+use crate::ir::{Binary, Conversion, Op, Type, Unary, Value};
+use crate::machine::{Operand, Register};
+use crate::targets::m68k::mnemonics::{further, mover, sized};
+use crate::targets::m68k::registers::{ADDRESSES, DATA};
+
+/// A step of a pointer up to this size may yet become part of an addressing mode.
+const SMALL_STEP: u64 = 128;
 
 /// The instruction for an operator whose destination may be in memory.
-fn updating(operator: Binary) -> Option<Sized> {
+pub fn updating(operator: Binary) -> Option<&'static str> {
     Some(match operator {
-        Binary::Add => integer!("add"),
-        Binary::Subtract => integer!("sub"),
-        Binary::And => integer!("and"),
-        Binary::Or => integer!("or"),
-        Binary::Xor => integer!("eor"),
+        Binary::Add => "add",
+        Binary::Subtract => "sub",
+        Binary::And => "and",
+        Binary::Or => "or",
+        Binary::Xor => "eor",
         _ => return None,
     })
 }
 
 impl Selection<'_, '_> {
+    /// Selects a sum or a difference of long words, unless it needs a data register.
+    pub(super) fn in_any_register(&mut self, value: Value, to: Register) -> bool {
+        let made = self.selector.definition(value);
+        let (&Op::Binary(operator @ (Binary::Add | Binary::Subtract), _), Type::I32, &[a, b]) =
+            (&made.op, made.ty, &made.operands[..])
+        else {
+            return false;
+        };
+        if operator == Binary::Subtract && self.constant(a) == Some(0) || self.is_rotation(value) {
+            return false;
+        }
+        let (sum, offset) = self.selector.split_offset(value);
+        let terms = if sum == value {
+            self.made_by(Binary::Add, sum)
+        } else {
+            self.folded(Binary::Add, sum)
+        };
+        let is_scaled = |term| self.selector.foldable(term).is_some() && self.scaled(term).1 > 1;
+        let is_symbol = |term| matches!(self.selector.definition(term).op, Op::Address(..));
+        match terms {
+            Some([a, b])
+                if (is_scaled(a) || is_scaled(b))
+                    && (self.selector.is_wanted_in(value, ADDRESSES)
+                        || is_symbol(a)
+                        || is_symbol(b)) =>
+            {
+                let address = self.indexed(a, b, offset);
+                self.load_address(address, to);
+            }
+            _ => self.update(operator, a, b, to),
+        }
+        true
+    }
+
     /// `to` is a data register.
-    pub(super) fn integer(&mut self, instruction: &ir::Instruction, to: Register) {
+    pub(super) fn integer(&mut self, value: Value, to: Register) {
+        let instruction = self.selector.definition(value);
         match (&instruction.op, &instruction.operands[..]) {
+            _ if self.on_bits(value, to) => {}
             (&Op::Binary(operator, _), &[a, b]) => self.binary(operator, a, b, to),
-            (Op::Unary(Unary::CountLeadingZeros), &[a]) => {
-                let a = Operand::read(self.selector.register_in(a, DATA));
-                let [offset, width] = [0, 32].map(Operand::Integer);
-                self.emit("bfffo", [a, offset, width, Operand::write(to)]);
-            }
-            (&Op::Compare(relation), &[a, b]) => {
-                let relation = self.compare(relation, a, b);
-                self.emit_with(conditions::set(relation), [Operand::write(to)], Effects::FOLLOWS);
-                self.emit("extb.l", [Operand::update(to)]);
-                self.emit("neg.l", [Operand::update(to)]);
-            }
+            (&Op::Unary(operator), &[a]) => self.unary(operator, a, to),
+            (&Op::Compare(relation), &[a, b]) => self.truth(relation, a, b, to),
             (&Op::Convert(conversion), &[a]) => self.convert(conversion, a, instruction.ty, to),
             (op, _) => unreachable!("{op:?} has been expanded"),
         }
     }
 
+    fn unary(&mut self, operator: Unary, a: Value, to: Register) {
+        let (result, [offset, width]) = (Operand::update(to), [0, 32].map(Operand::Integer));
+        match operator {
+            Unary::CountLeadingZeros => {
+                let a = self.held(a, DATA);
+                self.emit("bfffo", [a, offset, width, Operand::write(to)]);
+            }
+            Unary::CountTrailingZeros => {
+                let lowest = self.selector.temporary(DATA);
+                self.selector.put(lowest, a);
+                self.emit("neg.l", [Operand::update(lowest)]);
+                let a = self.held(a, DATA);
+                self.emit("and.l", [a, Operand::update(lowest)]);
+                self.emit("bfffo", [Operand::read(lowest), offset, width, Operand::write(to)]);
+                self.emit("eor.w", [Operand::Integer(31), result]);
+            }
+            _ => {
+                self.fetch(a, to);
+                self.emit("ror.w", [Operand::Integer(8), result]);
+                if self.type_of(a) == Type::I32 {
+                    self.emit("swap", [result]);
+                    self.emit("ror.w", [Operand::Integer(8), result]);
+                }
+            }
+        }
+    }
+
+    /// Puts the low bits of `source` in a register, with zeros above.
+    pub(super) fn zero_extend(&mut self, source: Operand, ty: Type, to: Register) {
+        self.emit("move.l", [Operand::Integer(0), Operand::write(to)]);
+        self.emit(mover(ty), [source, Operand::update(to)]);
+    }
+
     fn convert(&mut self, conversion: Conversion, a: Value, ty: Type, to: Register) {
         let from = self.type_of(a);
         match conversion {
-            Conversion::Truncate => self.selector.put(to, a),
+            Conversion::Truncate => match self.in_memory(a) {
+                Some(address) => {
+                    let address = further(address, (from.bytes() - ty.bytes()) as i64);
+                    self.emit(mover(ty), [Operand::Memory(address), Operand::write(to)]);
+                }
+                None => self.selector.put(to, a),
+            },
             Conversion::SignExtend => {
                 self.fetch(a, to);
-                let mnemonic = match (from, ty) {
-                    (Type::I8, Type::I32) => "extb.l",
-                    _ => integer!("ext").of(ty),
-                };
+                let mnemonic =
+                    if (from, ty) == (Type::I8, Type::I32) { "extb.l" } else { sized("ext", ty) };
                 self.emit(mnemonic, [Operand::update(to)]);
             }
             Conversion::ZeroExtend => {
-                let a = self.data_source(a);
-                self.emit("moveq", [Operand::Integer(0), Operand::write(to)]);
-                self.emit(transfer(from), [a, Operand::update(to)]);
+                let source = self.place(a, DATA);
+                self.zero_extend(source, from, to);
             }
             Conversion::Reinterpret => {
                 let a = self.selector.register(a);
@@ -66,93 +132,90 @@ impl Selection<'_, '_> {
         }
     }
 
-    /// `addq` or `subq` and its operand, if one of them can apply the operator.
-    fn quick(&self, operator: Binary, b: Value) -> Option<(Sized, Operand)> {
-        let constant = self.selector.function.as_integer(b)?;
-        let (mnemonic, size) = match operator {
-            Binary::Add => quick_add(constant)?,
-            Binary::Subtract => quick_add(-constant)?,
-            _ => return None,
-        };
-        Some((mnemonic, Operand::Integer(size)))
+    /// The source of an instruction that [updates](updating) a register or memory with `b`.
+    pub(super) fn addend(&self, operator: Binary, b: Value) -> Option<(&'static str, Operand)> {
+        let step = self.constant(b).filter(|step| step.unsigned_abs() <= SMALL_STEP)?;
+        match operator {
+            Binary::Add => Some(("add", Operand::Integer(step))),
+            Binary::Subtract => Some(("add", Operand::Integer(self.type_of(b).signed(-step)))),
+            _ => None,
+        }
+    }
+
+    /// An operator that [updates](updating) its destination.
+    fn update(&mut self, operator: Binary, a: Value, b: Value, to: Register) {
+        let [mut a, mut b] = if operator.commutes() { self.in_order(a, b) } else { [a, b] };
+        let (ty, name) = (self.type_of(a), updating(operator).expect("it updates"));
+        let is_small = self.constant(b).is_some_and(|it| i8::try_from(it).is_ok());
+        if matches!(operator, Binary::And | Binary::Or) && is_small && !self.selector.dies_here(a) {
+            // The constant is made in the destination, in place of a copy.
+            (a, b) = (b, a);
+        }
+        let (name, source) = self.addend(operator, b).unwrap_or_else(|| match operator {
+            Binary::Add | Binary::Subtract => (name, self.source(b, class_for(ty))),
+            Binary::Xor => (name, self.direct(b, DATA)),
+            _ => (name, self.source(b, DATA)),
+        });
+        self.fetch(a, to);
+        self.emit(sized(name, ty), [source, Operand::update(to)]);
     }
 
     fn binary(&mut self, operator: Binary, a: Value, b: Value, to: Register) {
         use Binary::*;
-        if operator.commutes() && self.is_better_source(a, b) {
-            return self.binary(operator, b, a, to);
-        }
         let (ty, result) = (self.type_of(a), Operand::update(to));
-        let constants = [a, b].map(|operand| self.selector.function.as_integer(operand));
-        let (mnemonic, source) = match (operator, constants) {
+        match (operator, [a, b].map(|operand| self.constant(operand))) {
+            (Subtract, [Some(0), _]) if self.as_mask(b, to) => {}
             (Subtract, [Some(0), _]) => {
                 self.fetch(b, to);
-                return self.emit(integer!("neg").of(ty), [result]);
+                self.emit(sized("neg", ty), [result]);
             }
             (Xor, [_, Some(-1)]) => {
                 self.fetch(a, to);
-                return self.emit(integer!("not").of(ty), [result]);
+                self.emit(sized("not", ty), [result]);
             }
-            (MultiplyHighSigned, _) => return self.upper_of_pair("muls.l", a, b, to),
-            (MultiplyHighUnsigned, _) => return self.upper_of_pair("mulu.l", a, b, to),
-            (RemainderSigned, _) => return self.upper_of_pair("divsl.l", a, b, to),
-            (RemainderUnsigned, _) => return self.upper_of_pair("divul.l", a, b, to),
-            (Multiply, _) => (integer!("muls"), self.data_source(b)),
-            (DivideSigned, _) => (integer!("divs"), self.data_source(b)),
-            (DivideUnsigned, _) => (integer!("divu"), self.data_source(b)),
-            (ShiftLeft, _) => (integer!("lsl"), self.count(b)),
-            (ShiftRightSigned, _) => (integer!("asr"), self.count(b)),
-            (ShiftRightUnsigned, _) => (integer!("lsr"), self.count(b)),
-            _ => self.quick(operator, b).unwrap_or_else(|| {
-                let source = match operator {
-                    Add | Subtract => self.source(b),
-                    Xor => self.data_or_immediate(b),
-                    _ => self.data_source(b),
-                };
-                (updating(operator).expect("no other operator is left"), source)
-            }),
+            (Add | Subtract | And | Or | Xor, _) => self.update(operator, a, b, to),
+            (ShiftLeft | ShiftRightSigned | ShiftRightUnsigned, _) => {
+                self.shift(operator, a, b, to)
+            }
+            (Multiply, _) => self.multiply(a, b, to),
+            (DivideUnsigned | RemainderUnsigned, _) if ty == Type::I16 => {
+                let (divisor, dividend) = (self.source(b, DATA), self.source(a, DATA));
+                self.zero_extend(dividend, ty, to);
+                self.emit("divu.w", [divisor, result]);
+                (operator == RemainderUnsigned).then(|| self.emit("swap", [result]));
+            }
+            (DivideSigned | DivideUnsigned, _) => {
+                let divisor = self.source(b, DATA);
+                self.fetch(a, to);
+                self.emit(
+                    if operator == DivideSigned { "divs.l" } else { "divu.l" },
+                    [divisor, result],
+                );
+            }
+            _ => {
+                let lower = self.selector.temporary(DATA);
+                self.both_halves(operator, [a, b], [to, lower]);
+            }
+        }
+    }
+
+    /// The word that gives a value when it is extended in that way, or the value if it is such a constant.
+    fn word_of(&self, value: Value, extension: Conversion) -> Option<Value> {
+        let range = if extension == Conversion::SignExtend { -0x8000..0x8000 } else { 0..0x10000 };
+        let word = self.converted(extension, value).filter(|&it| self.type_of(it) == Type::I16);
+        word.or(self.constant(value).filter(|it| range.contains(it)).map(|_| value))
+    }
+
+    fn multiply(&mut self, a: Value, b: Value, to: Register) {
+        let of_words = |(extension, mnemonic)| {
+            Some((mnemonic, self.word_of(a, extension)?, self.word_of(b, extension)?))
         };
+        let forms = [(Conversion::SignExtend, "muls.w"), (Conversion::ZeroExtend, "mulu.w")];
+        let short = forms.into_iter().filter(|_| self.is_on("narrow")).find_map(of_words);
+        let (mnemonic, a, b) = short.unwrap_or((sized("muls", self.type_of(a)), a, b));
+        let [a, b] = self.in_order(a, b);
+        let source = self.source(b, DATA);
         self.fetch(a, to);
-        self.emit(mnemonic.of(ty), [source, result]);
-    }
-
-    /// The operand for the count of a shift.
-    fn count(&mut self, count: Value) -> Operand {
-        match self.selector.function.as_integer(count) {
-            Some(count @ 1..=8) => Operand::Integer(count),
-            _ => Operand::read(self.selector.register_in(count, DATA)),
-        }
-    }
-
-    /// The high half of a product, or a remainder.
-    fn upper_of_pair(&mut self, mnemonic: &'static str, a: Value, b: Value, to: Register) {
-        let (source, lower) = (self.data_source(b), self.selector.temporary(DATA));
-        self.fetch(a, lower);
-        self.emit(mnemonic, [source, Operand::write(to), Operand::update(lower)]);
-    }
-
-    /// The instruction and the source that turn what is at an address into `stored`, if there are any.
-    fn update_in_place(&mut self, address: Value, stored: Value) -> Option<(Sized, Operand)> {
-        let definition = self.selector.foldable(stored)?;
-        let (&Op::Binary(operator, _), &[a, b]) = (&definition.op, &definition.operands[..]) else {
-            return None;
-        };
-        let mnemonic = updating(operator)?;
-        let is_old = |value| self.loaded_from(value) == Some(address);
-        let other = is_old(a).then_some(b).or((operator.commutes() && is_old(b)).then_some(a))?;
-        Some(
-            self.quick(operator, other)
-                .unwrap_or_else(|| (mnemonic, self.data_or_immediate(other))),
-        )
-    }
-
-    pub(super) fn store_integer(&mut self, address: Value, stored: Value, effects: Effects) {
-        let (ty, place) = (self.type_of(stored), Operand::Memory(self.address(address)));
-        if self.selector.function.as_integer(stored) == Some(0) {
-            return self.emit_with(integer!("clr").of(ty), [place], effects);
-        }
-        let update = self.update_in_place(address, stored);
-        let (mnemonic, source) = update.unwrap_or_else(|| (integer!("move"), self.source(stored)));
-        self.emit_with(mnemonic.of(ty), [source, place], effects);
+        self.emit(mnemonic, [source, Operand::update(to)]);
     }
 }

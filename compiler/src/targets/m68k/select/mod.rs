@@ -1,17 +1,23 @@
 //! Instruction selection.
+//!
+//! A long word may be in a register of either kind, and is copied to one of the right kind where an
+//! instruction needs that: coalescing then settles its kind. Constants are added and moved in their
+//! general forms, which are shortened once the registers are known.
 
 mod addresses;
+mod bits;
+mod comparisons;
 mod floats;
 mod integers;
+mod operands;
+mod pairs;
+mod stores;
 
-pub use addresses::prefer_address_registers;
-
-use super::conditions;
-use super::mnemonics::{self, integer};
-use super::registers::{ADDRESSES, DATA, FLOATS, STACK};
-use crate::ir::{self, Binary, BlockId, Op, Relation, Type, Value};
+use super::mnemonics::mover;
+use super::registers::{ADDRESSES, DATA, STACK};
+use crate::ir::{Binary, Op, Type, Value};
 use crate::machine::{
-    Address, Area, Base, Class, Effects, Instruction, Operand, Reference, Register, Selector,
+    Address, Area, Base, Class, Effects, Instruction, Operand, Register, Selector,
 };
 
 /// One instruction on its way to its register.
@@ -19,7 +25,7 @@ pub struct Selection<'s, 'a> {
     pub selector: &'s mut Selector<'a>,
 }
 
-impl Selection<'_, '_> {
+impl<'a> Selection<'_, 'a> {
     /// Emits an instruction that loads any memory that it names.
     fn emit<const N: usize>(&mut self, mnemonic: &'static str, operands: [Operand; N]) {
         self.emit_with(mnemonic, operands, Effects::empty());
@@ -37,81 +43,38 @@ impl Selection<'_, '_> {
         self.selector.emit(Instruction::new(mnemonic, operands).with(effects));
     }
 
+    fn is_on(&self, switch: &str) -> bool {
+        self.selector.settings.is_on(switch)
+    }
+
     fn type_of(&self, value: Value) -> Type {
         self.selector.function.type_of(value)
     }
 
-    fn is_in(&self, register: Register, class: Class) -> bool {
-        register
-            .virtual_index()
-            .is_some_and(|index| self.selector.code.classes[index].is_within(class))
+    fn constant(&self, value: Value) -> Option<i64> {
+        self.selector.function.as_integer(value)
+    }
+
+    /// The operands of a value that is made by `operator`.
+    fn made_by(&self, operator: Binary, value: Value) -> Option<[Value; 2]> {
+        let definition = self.selector.definition(value);
+        matches!(definition.op, Op::Binary(own, _) if own == operator)
+            .then(|| [definition.operands[0], definition.operands[1]])
+    }
+
+    /// The same, if its work can be done here in its place.
+    fn folded(&self, operator: Binary, value: Value) -> Option<[Value; 2]> {
+        self.selector.foldable(value).and_then(|_| self.made_by(operator, value))
     }
 
     /// Lets `compute` put a result in a register of `class`: `to`, or one that is then copied to it.
     fn through(&mut self, class: Class, to: Register, compute: impl FnOnce(&mut Self, Register)) {
-        if self.is_in(to, class) {
+        if to.virtual_index().is_some_and(|it| self.selector.code.classes[it].is_within(class)) {
             return compute(self, to);
         }
         let result = self.selector.temporary(class);
         compute(self, result);
         self.selector.emit(Instruction::copy(to, result));
-    }
-
-    /// The address of a load that can be an operand.
-    fn loaded_from(&self, value: Value) -> Option<Value> {
-        let load = self.selector.foldable(value)?;
-        matches!(load.op, Op::Load(_)).then(|| load.operands[0])
-    }
-
-    /// The operand for a load that can be one.
-    fn in_memory(&mut self, value: Value) -> Option<Operand> {
-        self.loaded_from(value).map(|address| Operand::Memory(self.address(address)))
-    }
-
-    fn immediate(&self, value: Value) -> Option<Operand> {
-        match self.selector.definition(value).op {
-            Op::Integer(integer) => Some(Operand::Integer(integer)),
-            Op::Address(symbol, offset) => {
-                Some(Operand::Symbol(Reference { symbol, offset, part: "" }))
-            }
-            _ => None,
-        }
-    }
-
-    /// An integer as a constant, in memory, or in a register of either kind.
-    fn source(&mut self, value: Value) -> Operand {
-        let direct = self.immediate(value).or_else(|| self.in_memory(value));
-        direct.unwrap_or_else(|| Operand::read(self.selector.register(value)))
-    }
-
-    /// The same, but not in an address register.
-    fn data_source(&mut self, value: Value) -> Operand {
-        self.in_memory(value).unwrap_or_else(|| self.data_or_immediate(value))
-    }
-
-    fn data_or_immediate(&mut self, value: Value) -> Operand {
-        let immediate = self.immediate(value);
-        immediate.unwrap_or_else(|| Operand::read(self.selector.register_in(value, DATA)))
-    }
-
-    /// Whether the first of two operands would make a better source than the second.
-    fn is_better_source(&self, a: Value, b: Value) -> bool {
-        let rank = |value| {
-            let op = &self.selector.definition(value).op;
-            let is_constant = matches!(op, Op::Integer(_) | Op::Bits(_) | Op::Address(..));
-            (is_constant, self.loaded_from(value).is_some())
-        };
-        rank(a) > rank(b)
-    }
-
-    /// Puts a value in a register that is about to be changed.
-    fn fetch(&mut self, value: Value, to: Register) {
-        match self.in_memory(value) {
-            Some(place) => {
-                self.emit(mnemonics::transfer(self.type_of(value)), [place, Operand::write(to)]);
-            }
-            None => self.selector.put(to, value),
-        }
     }
 
     fn load_address(&mut self, address: Address, to: Register) {
@@ -125,38 +88,20 @@ impl Selection<'_, '_> {
         let (ty, result) = (instruction.ty, Operand::write(to));
         if let Some(address) = self.selector.frame_address(value) {
             return self.load_address(address, to);
+        } else if let Some(constant) = self.immediate(value) {
+            return self.emit("move.l", [constant, result]);
         }
         match (&instruction.op, &instruction.operands[..]) {
-            (&Op::Integer(integer @ -128..=127), _) if self.is_in(to, DATA) => {
-                self.emit("moveq", [Operand::Integer(integer), result]);
-            }
-            (Op::Integer(_) | Op::Address(..), _) => {
-                let constant = self.source(value);
-                self.emit("move.l", [constant, result]);
-            }
             (Op::Load(_), &[address]) => {
                 let operands = [Operand::Memory(self.address(address)), result];
-                let effects = Effects::of_access(&instruction.op);
-                self.emit_with(mnemonics::transfer(ty), operands, effects);
+                self.emit_with(mover(ty), operands, Effects::of_access(&instruction.op));
             }
             (Op::Store(_), &[address, stored]) => {
-                let effects = Effects::of_access(&instruction.op);
-                if self.type_of(stored).is_float() {
-                    self.store_float(address, stored, effects);
-                } else {
-                    self.store_integer(address, stored, effects);
-                }
+                self.store(address, stored, Effects::of_access(&instruction.op));
             }
-            _ if ty.is_float() => self.through(FLOATS, to, |this, to| this.float(value, to)),
-            (Op::Binary(Binary::Add, _), &[a, b]) if self.is_in(to, ADDRESSES) => {
-                let address = match self.selector.function.as_integer(b) {
-                    Some(_) => self.address(value),
-                    None => self.indexed(a, b, 0),
-                };
-                self.load_address(address, to);
-            }
+            _ if ty.is_float() => self.float(value, to),
             (Op::Allocate, &[size]) => {
-                let size = self.source(size);
+                let size = Operand::read(self.selector.register(size));
                 self.emit_with("sub.l", [size, Operand::update(STACK)], Effects::VOLATILE);
                 let room = Operand::Memory(Address::new(Base::Frame(Area::Allocated), 0));
                 self.through(ADDRESSES, to, |this, to| {
@@ -167,53 +112,15 @@ impl Selection<'_, '_> {
                 self.emit_with("move.l", [Operand::read(STACK), result], Effects::VOLATILE);
             }
             (Op::RestoreStack, &[mark]) => {
-                let mark = self.source(mark);
+                let mark = Operand::read(self.selector.register(mark));
                 self.emit_with("move.l", [mark, Operand::write(STACK)], Effects::VOLATILE);
             }
             (Op::ReturnAddress, _) => {
                 let pushed = Address::new(Base::Frame(Area::Incoming), -4);
                 self.emit("move.l", [Operand::Memory(pushed), result]);
             }
-            _ => self.through(DATA, to, |this, to| this.integer(instruction, to)),
+            _ if self.in_pair(value, to) || self.in_any_register(value, to) => {}
+            _ => self.through(DATA, to, |this, to| this.integer(value, to)),
         }
-    }
-
-    /// Sets the condition codes, and returns the relation to test them for.
-    fn compare(&mut self, relation: Relation, a: Value, b: Value) -> Relation {
-        if self.is_better_source(a, b) {
-            return self.compare(relation.swapped(), b, a);
-        }
-        let ty = self.type_of(a);
-        if relation.is_float() {
-            self.compare_floats(a, b);
-        } else if self.selector.function.as_integer(b) == Some(0) {
-            self.test(a);
-        } else {
-            let place = self.immediate(b).and_then(|_| self.in_memory(a));
-            let a = place.unwrap_or_else(|| Operand::read(self.selector.register(a)));
-            let b = self.source(b);
-            self.emit(integer!("cmp").of(ty), [b, a]);
-        }
-        relation
-    }
-
-    fn test(&mut self, value: Value) {
-        let place = self.in_memory(value);
-        let tested = place.unwrap_or_else(|| Operand::read(self.selector.register(value)));
-        self.emit(integer!("tst").of(self.type_of(value)), [tested]);
-    }
-
-    pub fn branch(&mut self, condition: Value, target: BlockId) {
-        let relation = match self.selector.foldable(condition) {
-            Some(&ir::Instruction { op: Op::Compare(relation), ref operands, .. }) => {
-                self.compare(relation, operands[0], operands[1])
-            }
-            _ => {
-                self.test(condition);
-                Relation::NotEqual
-            }
-        };
-        let effects = Effects::ENDS_BLOCK | Effects::FOLLOWS;
-        self.emit_with(conditions::branch(relation), [Operand::Label(target)], effects);
     }
 }
