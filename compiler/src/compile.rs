@@ -121,12 +121,17 @@ impl Unit<'_> {
 
     fn run(&mut self, stage: Stage, function: &mut Function, callees: &passes::Callees) {
         let Self { target, settings, .. } = *self;
+        let mut loops = passes::loops::Memory::default();
         for (own, pass) in PASSES {
             let (Work::Ssa(run), true) = (pass.work, *own == stage && self.runs(pass)) else {
                 continue;
             };
             let (module, level) = (&mut self.module, settings.level);
-            run(function, &mut Context { module, target, level, settings, callees });
+            run(
+                function,
+                &mut Context { module, target, level, settings, callees, loops: &mut loops },
+            );
+            loops.end_pass();
             let listing = Listing { module: &self.module, function };
             if self.options.dump_after.iter().any(|name| name == pass.name) {
                 _ = writeln!(self.dumps, "; after {}\n{listing}", pass.name);

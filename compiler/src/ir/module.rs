@@ -144,6 +144,11 @@ impl Module {
         id
     }
 
+    /// The symbol of that name, if there is one.
+    pub fn named(&self, name: &str) -> Option<&Symbol> {
+        self.by_name.get(name).map(|&id| &self.symbols[id])
+    }
+
     /// A new internal symbol, which is defined here. Its name starts with `stem`.
     pub fn fresh_symbol(&mut self, stem: &str, is_function: bool) -> SymbolId {
         let id = self.symbol(&format!("{stem}.{}", self.symbols.len()), is_function);

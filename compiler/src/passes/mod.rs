@@ -73,6 +73,7 @@ pub(crate) struct Context<'a> {
     pub level: Level,
     pub settings: &'a Settings,
     pub callees: &'a Callees,
+    pub loops: &'a mut loops::Memory,
 }
 
 /// When a pass runs.

@@ -28,7 +28,7 @@ impl Costs {
             Families::ALPHA => Self { branch: 7, select: 1, multiply: 7, long_multiply: 10, shift: 1, scales: true, table_cases: 8 },
             Families::M68K => Self { branch: 0, select: 4, multiply: 18, long_multiply: 18, shift: 2, scales: false, table_cases: 5 },
             Families::SPU => Self { branch: 16, select: 2, multiply: 6, long_multiply: 12, shift: 1, scales: false, table_cases: 5 },
-            _ => Self { branch: 0, select: 3, multiply: 3, long_multiply: 4, shift: 1, scales: false, table_cases: 5 },
+            _ => Self { branch: 6, select: 2, multiply: 3, long_multiply: 4, shift: 1, scales: false, table_cases: 5 },
         }
     }
 }

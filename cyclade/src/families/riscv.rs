@@ -69,7 +69,9 @@ fn c(parameters: &Parameters, request: &Request) -> Result<Platform, Error> {
     request.check(&["arch=rv64gcv", "abi=lp64d", "arch=rv32gcv", "abi=ilp32d"])?;
     request.check(&options)?;
     let processor = RiscV::new(parameters, if is_narrow { Xlen::Rv32 } else { Xlen::Rv64 })?;
-    let target = targets::RiscV::new(word, processor.isa().vlen.into());
+    let has_vectors = processor.isa().extensions.contains(rvv::Extensions::V);
+    let vlen = if has_vectors { processor.isa().vlen.into() } else { 0 };
+    let target = targets::RiscV::new(word, vlen);
     let syntax = |own: &RiscV| rvv::RiscVSyntax::new(own.isa());
     let platform = Platform::new(target, Simulated { processor, syntax }, library);
     Ok(Platform { assembler_options: options.map(str::to_owned).into(), ..platform })

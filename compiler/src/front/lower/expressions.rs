@@ -255,7 +255,10 @@ impl<'a> Lowering<'a, '_> {
             }
             this.assign(|this| lane_of(this, result.address, ty), lane);
         };
-        if lanes <= UNROLLED_LANES {
+        // A vector unit does a loop of that many quicker.
+        if lanes < UNROLLED_LANES
+            || lanes == UNROLLED_LANES && self.around.target.vector_bits() == 0
+        {
             (0..lanes).for_each(|index| {
                 let index = self.ir.integer(word, index.into());
                 compute(self, index)

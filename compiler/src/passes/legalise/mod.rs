@@ -3,7 +3,7 @@
 pub mod divide;
 pub mod expand;
 pub mod frame;
-mod library;
+pub mod library;
 mod numbers;
 pub mod split;
 mod storage;

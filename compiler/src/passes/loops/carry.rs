@@ -5,7 +5,6 @@ use super::induction::Inductions;
 use super::nest::{Nest, replace};
 use super::overlap::{Stream, streams};
 use super::tidy;
-use crate::analysis::Aliases;
 use crate::ir::{Function, Type};
 use crate::passes::Context;
 
@@ -13,12 +12,11 @@ use crate::passes::Context;
 const LIMIT: usize = 4;
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let Some(nest) = Nest::of(function) else { return };
-    let (aliases, ty) = (Aliases::of(function, &nest.flow, context.module), function.pointer);
+    let Some(nest) = Nest::of(function, context) else { return };
+    let (aliases, ty) = (nest.aliases(function, context), function.pointer);
     let mut has_changed = false;
     for shape in nest.loops.iter().filter(|shape| shape.height == 0) {
-        let Some(streams) = streams(function, &aliases, &mut Inductions::of(function, shape))
-        else {
+        let Some(streams) = streams(function, aliases, &mut Inductions::of(function, shape)) else {
             continue;
         };
         let (certain, mut room) = (certain(function, &nest, shape), LIMIT);

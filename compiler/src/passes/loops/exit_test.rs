@@ -28,7 +28,7 @@ fn each_counted(
     context: &mut Context,
     mut change: impl FnMut(&mut Function, &Nest, Counted) -> Option<()>,
 ) {
-    let Some(nest) = Nest::of(function) else { return };
+    let Some(nest) = Nest::of(function, context) else { return };
     let mut has_changed = false;
     for shape in &nest.loops {
         let mut inductions = Inductions::of(function, shape);

@@ -14,14 +14,14 @@ const LIMIT: usize = 48;
 struct Hoister<'a> {
     context: &'a Context<'a>,
     nest: &'a Nest,
-    aliases: Aliases,
-    frequencies: Frequencies,
+    aliases: &'a Aliases,
+    frequencies: &'a Frequencies,
 }
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let Some(nest) = Nest::of(function) else { return };
-    let aliases = Aliases::of(function, &nest.flow, context.module);
-    let frequencies = Frequencies::of(function, &nest.flow, &nest.tree);
+    let Some(nest) = Nest::of(function, context) else { return };
+    let aliases = nest.aliases(function, context);
+    let frequencies = nest.frequencies(function);
     let hoister = Hoister { context, nest: &nest, aliases, frequencies };
     let has_changed =
         nest.loops.iter().fold(false, |any, shape| hoister.hoist(function, shape) | any);
@@ -53,7 +53,7 @@ impl Hoister<'_> {
     /// The instructions that could run before the loop.
     fn movable(&self, function: &Function, shape: &Loop) -> FxHashSet<Value> {
         let (own, certain) = (shape.values(function), certain(function, self.nest, shape));
-        let traffic = Traffic::of(function, &self.aliases, shape);
+        let traffic = Traffic::of(function, self.aliases, shape);
         let mut movable = FxHashSet::default();
         for value in shape.instructions(function) {
             let instruction = &function.values[value];

@@ -27,16 +27,16 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let mut room = if factor > 1 { GROWTH } else { return };
     let may_test = context.settings.is_on("test-overlap");
     for height in [2, 1] {
-        let Some(nest) = Nest::of(function) else { return };
+        let Some(nest) = Nest::of(function, context) else { return };
         let mut outer = nest.loops.iter().filter(|shape| shape.height == height).peekable();
         if outer.peek().is_none() {
             continue;
         }
-        let (aliases, before) = (Aliases::of(function, &nest.flow, context.module), room);
+        let (aliases, before) = (nest.aliases(function, context), room);
         for shape in outer {
             let Some(size) = shape.size(function).filter(|&size| size <= LARGEST) else { continue };
             if size * factor as usize <= room
-                && jam(function, &nest, &aliases, shape, factor, may_test).is_some()
+                && jam(function, &nest, aliases, shape, factor, may_test).is_some()
             {
                 room -= size * factor as usize;
             }

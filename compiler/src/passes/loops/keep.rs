@@ -25,12 +25,12 @@ struct Kept {
 }
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let Some(nest) = Nest::of(function) else { return };
-    let aliases = Aliases::of(function, &nest.flow, context.module);
-    let frequencies = Frequencies::of(function, &nest.flow, &nest.tree);
+    let Some(nest) = Nest::of(function, context) else { return };
+    let aliases = nest.aliases(function, context);
+    let frequencies = nest.frequencies(function);
     let mut has_changed = false;
     for shape in &nest.loops {
-        for kept in choose(function, context, &nest, &aliases, &frequencies, shape) {
+        for kept in choose(function, context, &nest, aliases, frequencies, shape) {
             keep(function, &nest, shape, &kept);
             has_changed = true;
         }

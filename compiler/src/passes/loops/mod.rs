@@ -8,6 +8,7 @@ mod effects;
 mod exit_test;
 mod grouped;
 mod hoist;
+mod idioms;
 mod induction;
 mod jam;
 mod keep;
@@ -24,10 +25,11 @@ mod unswitch;
 mod vectorise;
 mod widen;
 
+pub(crate) use nest::Memory;
 pub(crate) use vectorise::Plan;
 
 use super::pass::pass;
-use super::{Context, FROM_O1, FROM_O2, FROM_O3, Pass, dead_code, flow, simplify};
+use super::{Context, FROM_O1, FROM_O2, Pass, dead_code, flow, simplify};
 use crate::ir::Function;
 use crate::target::Families;
 
@@ -47,8 +49,9 @@ mod rows {
     pub const UNSWITCH: Pass = pass("unswitch", FROM_O2, unswitch::run, "copies a small loop for each way of a branch that never changes in it").also(&["unswitch-loops"]);
     pub const UNROLL_SHORT: Pass = pass("unroll-fully", FROM_O2, unroll::fully_at_first, "replaces a short loop with copies of its body").also(&["peel-loops"]);
     pub const UNROLL_FULLY: Pass = pass(UNROLL_SHORT.name, FROM_O2, unroll::fully, UNROLL_SHORT.description).also(UNROLL_SHORT.aliases);
-    pub const JAM: Pass = pass("jam", FROM_O3, jam::run, "takes several turns of outer loops through an inner loop together").also(&["loop-unroll-and-jam"]);
+    pub const JAM: Pass = pass("jam", FROM_O2, jam::run, "takes several turns of outer loops through an inner loop together").also(&["loop-unroll-and-jam"]);
     pub const VECTORISE: Pass = pass("vectorise", FROM_O2, vectorise::run, "strip-mines inner loops for the vector unit").only(Families::RISCV).also(&["tree-vectorize", "tree-loop-vectorize", "vectorize"]);
+    pub const IDIOMS: Pass = pass("loop-idioms", FROM_O2, idioms::run, "calls `memset` or `memcpy` for a loop that fills or copies bytes or halves").only(Families::RISCV.complement()).also(&["tree-loop-distribute-patterns"]);
     pub const CARRY: Pass = pass("carry-stored", FROM_O2, carry::run, "hands what a turn stores to the next in a register").also(&["predictive-commoning"]);
     pub const UNROLL: Pass = pass("unroll", FROM_O2, unroll::run, "does several turns of an inner loop at a time").also(&["unroll-loops", "unroll-all-loops"]);
     pub const TEST_OVERLAP: Pass = pass("test-overlap", FROM_O2, |_, _| {}, "tests at run time that arrays are apart, for `unroll`, `jam` and `vectorise`");
@@ -58,6 +61,7 @@ pub use rows::*;
 /// Clears up after a pass, if that `has_changed` anything, which is returned.
 fn tidy(function: &mut Function, context: &mut Context, has_changed: bool) -> bool {
     if has_changed {
+        *context.loops = Memory::default();
         flow::run(function, context);
         if context.settings.is_on("simplify") {
             simplify::run(function, context);

@@ -5,9 +5,12 @@
 
 use super::closure;
 use crate::Table;
-use crate::analysis::{Dominators, Flow, LoopId, Loops};
+use crate::analysis::{Aliases, Dominators, Flow, Frequencies, LoopId, Loops};
 use crate::ir::{BlockId, Builder, Edge, ExitKind, Function, Op, Value};
+use crate::passes::Context;
 use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 /// A loop with this many levels of others inside it is left alone.
 const TOO_HIGH: u32 = 8;
@@ -142,11 +145,43 @@ pub struct Nest {
     pub tree: Loops,
     /// Those that can be worked on, each before those around it.
     pub loops: Vec<Loop>,
+    aliases: OnceCell<Aliases>,
+    frequencies: OnceCell<Frequencies>,
+}
+
+/// A function's loops, as the last pass left them if it was one of these and changed nothing.
+#[derive(Default)]
+pub struct Memory {
+    nest: Option<Option<Rc<Nest>>>,
+    is_in_use: bool,
+}
+
+impl Memory {
+    /// Forgets the loops, unless the pass that has just run has asked for them.
+    pub fn end_pass(&mut self) {
+        let is_kept = std::mem::take(&mut self.is_in_use);
+        self.nest.take_if(|_| !is_kept);
+    }
 }
 
 impl Nest {
     /// Puts a function's loops in form, if it has any that can be worked on.
-    pub fn of(function: &mut Function) -> Option<Self> {
+    pub fn of(function: &mut Function, context: &mut Context) -> Option<Rc<Self>> {
+        context.loops.is_in_use = true;
+        context.loops.nest.get_or_insert_with(|| Self::prepare(function).map(Rc::new)).clone()
+    }
+
+    /// What addresses lead to. It is to be asked for before a pass changes anything.
+    pub fn aliases(&self, function: &Function, context: &Context) -> &Aliases {
+        self.aliases.get_or_init(|| Aliases::of(function, &self.flow, context.module))
+    }
+
+    /// How often blocks run, likewise.
+    pub fn frequencies(&self, function: &Function) -> &Frequencies {
+        self.frequencies.get_or_init(|| Frequencies::of(function, &self.flow, &self.tree))
+    }
+
+    fn prepare(function: &mut Function) -> Option<Self> {
         let flow = Flow::of(function);
         let is_met_again = |&block: &BlockId| {
             flow.predecessors[block].iter().any(|&from| flow.position[from] >= flow.position[block])
@@ -175,7 +210,8 @@ impl Nest {
 
     fn find(flow: Flow) -> Self {
         let dominators = Dominators::of(&flow);
-        Self { tree: Loops::of(&flow, &dominators), flow, dominators, loops: Vec::new() }
+        let (loops, aliases, frequencies) = Default::default();
+        Self { tree: Loops::of(&flow, &dominators), flow, dominators, loops, aliases, frequencies }
     }
 
     /// Whether a block is in a loop.
@@ -200,7 +236,7 @@ impl Nest {
     pub fn is_flat(&self, function: &Function, shape: &Loop) -> bool {
         let leads_on = |way: Way| {
             way == shape.back
-                || shape.exits.contains(&way)
+                || !self.contains(shape.id, way.edge(function).to)
                 || self.flow.position[way.edge(function).to] > self.flow.position[way.from]
         };
         shape.height == 0 && shape.blocks.iter().flat_map(|&id| ways(function, id)).all(leads_on)

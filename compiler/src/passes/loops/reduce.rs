@@ -26,8 +26,8 @@ struct Group {
 }
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let Some(nest) = Nest::of(function) else { return };
-    let frequencies = Frequencies::of(function, &nest.flow, &nest.tree);
+    let Some(nest) = Nest::of(function, context) else { return };
+    let frequencies = nest.frequencies(function);
     let (rules, mut has_changed) = (Rules::of(context), false);
     for shape in &nest.loops {
         let mut inductions = Inductions::of(function, shape);
@@ -35,7 +35,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         if known.is_empty() {
             continue;
         }
-        let candidates = candidates(function, &nest, &frequencies, &mut inductions);
+        let candidates = candidates(function, &nest, frequencies, &mut inductions);
         let mut counters = Counters { shape, known, reach: rules.reach, overflow: Overflow::Wraps };
         let mut room = rules.room(shape.calls(function)) >> shape.height.min(1);
         for Group { members, saving } in groups(function, candidates, rules.reach) {

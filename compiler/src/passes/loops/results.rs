@@ -11,7 +11,7 @@ use crate::passes::Context;
 
 /// Gives the values that evolve, and are only needed after the loop, their last values directly.
 pub fn final_values(function: &mut Function, context: &mut Context) {
-    let Some(nest) = Nest::of(function) else { return };
+    let Some(nest) = Nest::of(function, context) else { return };
     let has_changed =
         nest.loops.iter().fold(false, |any, shape| settle(function, &nest, shape).is_some() | any);
     tidy(function, context, has_changed);
@@ -41,7 +41,10 @@ fn settle(function: &mut Function, nest: &Nest, shape: &Loop) -> Option<()> {
 
 /// Drops the loops that end, and have no effects or results.
 pub fn delete(function: &mut Function, context: &mut Context) {
-    while let Some(nest) = Nest::of(function) {
+    /// The most levels of a nest that go.
+    const LEVELS: usize = 8;
+    for _ in 0..LEVELS {
+        let Some(nest) = Nest::of(function, context) else { return };
         let mut has_changed = false;
         for shape in &nest.loops {
             if let [exit] = shape.exits[..]

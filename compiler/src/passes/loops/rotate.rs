@@ -13,7 +13,7 @@ const LARGEST: usize = 24;
 const LARGEST_FOR_SIZE: usize = 4;
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let Some(nest) = Nest::of(function) else { return };
+    let Some(nest) = Nest::of(function, context) else { return };
     let largest = if context.level == Level::Size { LARGEST_FOR_SIZE } else { LARGEST };
     let mut has_changed = false;
     // Outer loops come first, since a guard that leaves several gives them an edge.

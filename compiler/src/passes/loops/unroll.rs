@@ -10,10 +10,10 @@ use super::polynomial::Polynomial;
 use super::rules::Rules;
 use super::tidy;
 use super::trips::Trips;
-use crate::analysis::Aliases;
-use crate::ir::{Edge, Function, Op, Promise};
+use crate::ir::{Binary, Constant, Edge, Function, Instruction, Op, Promise, Value};
 use crate::passes::{Context, Level, promote};
 use crate::target::Families;
+use rustc_hash::FxHashMap;
 
 /// The most instructions that one run of a pass adds to a function.
 pub const GROWTH: usize = 6000;
@@ -21,9 +21,11 @@ pub const GROWTH: usize = 6000;
 const LARGEST: usize = 1024;
 /// The most comparisons that are made before a loop so that its loads can pass its stores.
 const TESTS: usize = 6;
-/// The most turns of a loop that is unrolled before the vectoriser has seen it, and after.
-const FEW_TURNS: u64 = 4;
+/// The most turns of a loop that is unrolled altogether, and of one that makes calls.
 const MOST_TURNS: u64 = 16;
+const FEW_TURNS: u64 = 4;
+/// The fewest turns that are left to the vectoriser, and the same for a reduction inside another loop.
+const VECTOR_TURNS: [u64; 2] = [8, 12];
 /// How often a loop that has become innermost is looked at in its turn.
 const ROUNDS: usize = 3;
 
@@ -35,8 +37,8 @@ fn size(function: &Function, shape: &Loop) -> Option<usize> {
 }
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let Some(nest) = Nest::of(function) else { return };
-    let aliases = Aliases::of(function, &nest.flow, context.module);
+    let Some(nest) = Nest::of(function, context) else { return };
+    let aliases = nest.aliases(function, context);
     let mut room = GROWTH;
     for shape in &nest.loops {
         let Some(size) = size(function, shape).filter(|_| !function.blocks[shape.header].is_brief)
@@ -56,7 +58,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         }
         room -= size * factor as usize;
         let turns = trips.build_turns(&mut shape.before(function));
-        let streams = streams(function, &aliases, &mut inductions)
+        let streams = streams(function, aliases, &mut inductions)
             .filter(|_| context.settings.is_on("test-overlap") && shape.exits.len() == 1);
         let ty = function.pointer;
         let repeats = trips.build(&mut shape.before(function), ty);
@@ -83,14 +85,21 @@ fn choose_factor(
     let is_slow = |value| {
         let instruction = &function.values[value];
         matches!(instruction.op, Op::Binary(operator, _) if operator.divides())
-            || context.target.family() == Families::M68K && instruction.ty.is_float()
+            || instruction.ty.is_float()
+                && (context.target.family() == Families::M68K || shape.blocks.len() > 1)
     };
     if shape.calls(function) || shape.instructions(function).any(is_slow) {
         return 1;
     }
     let is_most = context.level == Level::Most;
+    // Two instructions issue in a cycle, and the index and its test will go.
+    let waits =
+        context.target.family() != Families::M68K && 2 * recurrence(function, shape) + 2 > size;
+    if waits || shape.exits.len() > 1 && !is_most {
+        return 1;
+    }
     let budget = (rules.unrolled >> u32::from(!is_most)) / shape.blocks.len().min(2);
-    let most = (budget / size).clamp(1, if is_most { 8 } else { 4 }) as u64;
+    let most = (budget / size).clamp(1, if is_most { 16 } else { 4 }) as u64;
     let factor = match trips.turns() {
         Some(turns) => (most.div_ceil(2).max(2)..=most)
             .rev()
@@ -153,28 +162,33 @@ fn chain(
 
 /// Unrolls short loops altogether, but for those that may yet be vectorised.
 pub fn fully_at_first(function: &mut Function, context: &mut Context) {
-    let most = if context.settings.is_on("vectorise") { FEW_TURNS } else { MOST_TURNS };
-    fully_within(function, context, most);
+    fully_unless(function, context, context.settings.is_on("vectorise"));
 }
 
 pub fn fully(function: &mut Function, context: &mut Context) {
-    fully_within(function, context, MOST_TURNS);
+    fully_unless(function, context, false);
 }
 
-fn fully_within(function: &mut Function, context: &mut Context, most_turns: u64) {
+fn fully_unless(function: &mut Function, context: &mut Context, awaits_vectoriser: bool) {
     let largest = Rules::of(context).flattened << u32::from(context.level == Level::Most);
     let mut room = GROWTH;
     for _ in 0..ROUNDS {
-        let (Some(nest), before) = (Nest::of(function), room) else { break };
+        let (Some(nest), before) = (Nest::of(function, context), room) else { break };
         for shape in &nest.loops {
             let (Some(size), Some(&exit)) = (size(function, shape), shape.exits.last()) else {
                 continue;
             };
-            let trips = Inductions::of(function, shape).trips(function, &nest, exit);
-            let Some(turns) = trips.and_then(|trips| trips.turns()).filter(|&it| it <= most_turns)
-            else {
-                continue;
+            let mut inductions = Inductions::of(function, shape);
+            let turns = match inductions.trips(function, &nest, exit) {
+                Some(trips) => trips.turns().filter(|&turns| {
+                    let carries = inductions.variables(function).len()
+                        < function.blocks[shape.header].parameters.len();
+                    let is_reduction = carries && nest.tree.all[shape.id].parent.is_some();
+                    !awaits_vectoriser || turns < VECTOR_TURNS[usize::from(is_reduction)]
+                }),
+                None => rehearse(function, shape, exit).filter(|_| size <= largest),
             };
+            let Some(turns) = turns.filter(|&turns| turns <= MOST_TURNS) else { continue };
             // The step, the test and the branch go.
             let total = size.saturating_sub(3).max(1) * turns as usize;
             if (turns == 1 || total <= largest && (turns <= FEW_TURNS || !shape.calls(function)))
@@ -208,4 +222,69 @@ fn flatten(function: &mut Function, shape: &Loop, exit: Way, turns: u64) {
     }
     way_in.edge_mut(function).to = shape.header;
     jump(function, exit.from, exit.edge(function).clone());
+}
+
+/// The turns of a loop whose last test follows from constants alone, as with a shifted bit, if they are few.
+fn rehearse(function: &Function, shape: &Loop, exit: Way) -> Option<u64> {
+    shape.last_exit(function).filter(|&last| last == exit)?;
+    let (body, parameters) =
+        (&function.blocks[exit.from], &function.blocks[shape.header].parameters);
+    let mut known = FxHashMap::default();
+    let constant = |known: &FxHashMap<Value, Constant>, value| {
+        function.as_constant(value).or(known.get(&value).copied())
+    };
+    for turns in 1..=MOST_TURNS {
+        let way = if turns == 1 { shape.entry } else { shape.back };
+        let given = parameters.iter().zip(&way.edge(function).arguments);
+        known = given.filter_map(|(&to, &from)| Some((to, constant(&known, from)?))).collect();
+        for value in shape.instructions(function) {
+            let Instruction { op, ty, operands, .. } = &function.values[value];
+            let result = match (
+                op,
+                operands
+                    .iter()
+                    .map(|&it| constant(&known, it))
+                    .collect::<Option<Vec<_>>>()
+                    .as_deref(),
+            ) {
+                (&Op::Binary(operator, _), Some(&[a, b])) if ty.is_integer() => {
+                    a.binary(operator, b, *ty)
+                }
+                (&Op::Compare(relation), Some(&[a, b])) if !relation.is_float() => a
+                    .compare(relation, b, function.type_of(operands[0]))
+                    .map(|holds| Constant::Integer(holds.into())),
+                _ => None,
+            };
+            known.extend(result.map(|result| (value, result)));
+        }
+        if (constant(&known, body.exit.operands[0])? == Constant::Integer(0))
+            == (exit.position == 1)
+        {
+            return Some(turns);
+        }
+    }
+    None
+}
+
+/// Roughly the cycles that a turn must wait for the turn before.
+fn recurrence(function: &Function, shape: &Loop) -> usize {
+    /// The most variables that are followed.
+    const VARIABLES: usize = 32;
+    let variables =
+        function.blocks[shape.header].parameters.iter().zip(&shape.back.edge(function).arguments);
+    let cycle = |(&parameter, next): (&Value, &Value)| {
+        let mut delays = FxHashMap::from_iter([(parameter, 0)]);
+        for value in shape.instructions(function) {
+            let Instruction { op, ty, operands, .. } = &function.values[value];
+            let latency = match op {
+                Op::Binary(Binary::Multiply, _) | Op::Load(_) => 3,
+                _ if ty.is_float() => 4,
+                _ => 1,
+            };
+            let ready = operands.iter().filter_map(|operand| delays.get(operand)).max();
+            delays.extend(ready.map(|ready| (value, ready + latency)));
+        }
+        delays.get(next).copied()
+    };
+    variables.take(VARIABLES).filter_map(cycle).max().unwrap_or(0)
 }

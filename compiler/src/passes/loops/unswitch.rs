@@ -15,7 +15,7 @@ const ROUNDS: usize = 2;
 pub fn run(function: &mut Function, context: &mut Context) {
     let (largest, mut room) = (LARGEST[usize::from(context.level == Level::Most)], GROWTH);
     for _ in 0..ROUNDS {
-        let (Some(nest), before) = (Nest::of(function), room) else { return };
+        let (Some(nest), before) = (Nest::of(function, context), room) else { return };
         for shape in nest.loops.iter().filter(|shape| shape.height == 0) {
             if let Some(size) = shape.size(function).filter(|&size| size <= largest.min(room))
                 && !shape.calls(function)

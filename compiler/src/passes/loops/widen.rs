@@ -14,7 +14,7 @@ use crate::passes::Context;
 const EXITS: usize = 4;
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let Some(nest) = Nest::of(function) else { return };
+    let Some(nest) = Nest::of(function, context) else { return };
     let (rules, mut has_changed) = (Rules::of(context), false);
     for shape in &nest.loops {
         let extensions = extensions(function, &nest, shape);

@@ -27,7 +27,9 @@ pub fn constraint(
         ("J", _) => within(0..1),
         ("K", _) => within(0..32),
         ("A", _) => Some(Constraint::Memory),
-        ("v" | "vr" | "vd" | "vm", &Shape::Aggregate { size, is_vector: true, .. }) => {
+        ("v" | "vr" | "vd" | "vm", &Shape::Aggregate { size, is_vector: true, .. })
+            if target.vector_bytes > 0 =>
+        {
             return group(target, letters, size);
         }
         _ => None,

@@ -25,6 +25,7 @@ pub struct RiscV {
 
 impl RiscV {
     /// The target whose integer registers are of type `word`, and whose vector registers have `vlen` bits.
+    /// It has no vector unit if that is 0.
     pub fn new(word: Type, vlen: u64) -> Self {
         let model = DataModel {
             pointer: word,
@@ -109,6 +110,10 @@ impl Target for RiscV {
         registers::named(name)
     }
 
+    fn chooses(&self, function: &Function, select: &ir::Instruction) -> bool {
+        select.ty.bits() <= function.pointer.bits() && self.selects(function, select)
+    }
+
     fn vector_bits(&self) -> u32 {
         8 * self.vector_bytes as u32
     }
@@ -132,12 +137,7 @@ impl Target for RiscV {
                 true
             }
             Op::Convert(_) => ty.bits() >= 32 && operand(0).bits() >= 32,
-            Op::Select => {
-                ty.is_integer()
-                    && instruction.operands[1..]
-                        .iter()
-                        .any(|&arm| function.as_integer(arm).is_some())
-            }
+            Op::Select => ty.is_integer(),
             _ => false,
         }
     }

@@ -21,11 +21,12 @@ const LARGEST: usize = 200;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     // The program's own assembly may keep things in the vector unit.
-    if function.values.iter().any(|instruction| matches!(instruction.op, Op::Assembly(_))) {
+    let has_assembly = function.values.iter().any(|it| matches!(it.op, Op::Assembly(_)));
+    if has_assembly || context.target.vector_bits() == 0 {
         return;
     }
-    let Some(nest) = Nest::of(function) else { return };
-    let aliases = Aliases::of(function, &nest.flow, context.module);
+    let Some(nest) = Nest::of(function, context) else { return };
+    let aliases = nest.aliases(function, context);
     let mut has_changed = false;
     for shape in &nest.loops {
         if shape.exits.len() == 1
@@ -33,7 +34,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
             && shape.size(function).is_some_and(|size| size <= LARGEST)
             && nest.is_flat(function, shape)
         {
-            has_changed |= vectorise(function, context, &nest, &aliases, shape).is_some();
+            has_changed |= vectorise(function, context, &nest, aliases, shape).is_some();
         }
     }
     tidy(function, context, has_changed);
@@ -48,12 +49,27 @@ fn vectorise(
 ) -> Option<()> {
     let (mut inductions, ty) = (Inductions::of(function, shape), function.pointer);
     let trips = inductions.last_trips(function, nest).filter(Trips::is_cheap)?;
-    let streams = streams(function, aliases, &mut inductions).filter(|all| !all.is_empty())?;
-    let plan = Plan::of(function, nest, &mut inductions, &trips)?;
+    let streams = streams(function, aliases, &mut inductions)?;
+    let mut plan = Plan::of(function, nest, &mut inductions, &trips)?;
+    // Without an array to bound it, the count might not fit in a register.
+    if !streams.iter().any(|stream| stream.step(ty) != Some(0))
+        && (plan.carried.is_empty() || trips.most_repeats() >= ty.unsigned(-1))
+    {
+        return None;
+    }
     let repeats = trips.build(&mut shape.before(function), ty);
     let hazards = dependences::find(&streams, &repeats, ty)?;
     if hazards.count() > 0 && !context.settings.is_on("test-overlap") {
         return None;
+    }
+    // A load of one place can come first, since no store may reach it.
+    for load in
+        streams.iter().filter(|it| it.step(ty) == Some(0) && plan.unconditional.contains(&it.block))
+    {
+        let mut before = shape.before(function);
+        let address = load.address.as_ref()?.start.build(&mut before, ty);
+        plan.homes.remove(&load.value);
+        plan.preloaded.insert(load.value, before.load(load.ty, address, load.place.access));
     }
     let program = Program::choose(function, &plan, context, hazards.count())?;
 

@@ -41,10 +41,14 @@ pub struct Plan {
     pub homes: FxHashMap<Value, BlockId>,
     /// The parameters that are a choice: a condition, and the values if it holds and if not.
     pub choices: FxHashMap<Value, [Value; 3]>,
+    /// The loads that are not counted among its values, and the same loads before it.
+    pub preloaded: FxHashMap<Value, Value>,
     /// What it carries.
     pub carried: Vec<Carried>,
     /// Its turns, if they are known.
     pub turns: Option<u64>,
+    /// Whether it is inside another loop.
+    pub is_nested: bool,
     pub(super) evolutions: FxHashMap<Value, Evolution>,
 }
 
@@ -56,10 +60,22 @@ impl Plan {
         trips: &Trips,
     ) -> Option<Self> {
         let shape = inductions.shape;
-        let (arrivals, unconditional, homes, choices, carried, evolutions) = Default::default();
+        let (arrivals, unconditional, homes, choices, preloaded, carried, evolutions) =
+            Default::default();
+        let is_nested = nest.tree.all[shape.id].parent.is_some();
         let (blocks, turns) = (shape.blocks.clone(), trips.turns());
-        let mut plan =
-            Self { blocks, arrivals, unconditional, homes, choices, carried, turns, evolutions };
+        let mut plan = Self {
+            blocks,
+            arrivals,
+            unconditional,
+            homes,
+            choices,
+            preloaded,
+            carried,
+            turns,
+            is_nested,
+            evolutions,
+        };
         for &id in &shape.blocks {
             let block = &function.blocks[id];
             plan.unconditional.extend(nest.is_always_passed(shape, id).then_some(id));

@@ -21,6 +21,20 @@ pub const BRANCHES: [(&str, Relation); 10] = [
     ("bleu", BelowOrEqual),
 ];
 
+/// `changed` as an operator applied to `plain` and to another value, for which 0 would change nothing.
+fn as_change(function: &ir::Function, changed: Value, plain: Value) -> Option<(Binary, Value)> {
+    use Binary::*;
+    let ir::Instruction { op, operands, ty, .. } = &function.values[changed];
+    match (op, &operands[..]) {
+        _ if ty.bits() < 32 => None,
+        (&Op::Binary(operator @ (Add | Subtract | Or | Xor), _), &[a, b]) if a == plain => {
+            Some((operator, b))
+        }
+        (&Op::Binary(operator @ (Add | Or | Xor), _), &[a, b]) if b == plain => Some((operator, a)),
+        _ => None,
+    }
+}
+
 impl Selection<'_, '_> {
     pub(super) fn compare(&mut self, relation: Relation, a: Value, b: Value, to: Register) {
         let form = usize::from(self.selector.function.type_of(a) == Type::F32);
@@ -106,6 +120,27 @@ impl Selection<'_, '_> {
 
     /// A select of integers, by a mask.
     pub(super) fn choose(&mut self, condition: Value, a: Value, b: Value, to: Register) {
+        let (function, is_word) = (
+            self.selector.function,
+            self.selector.function.type_of(a).bytes() < self.target.word(),
+        );
+        for (changed, plain, holds) in [(a, b, true), (b, a, false)] {
+            if let Some((operator, amount)) = as_change(function, changed, plain) {
+                let mnemonic = match operator {
+                    Binary::Add => ["add", "addw"][usize::from(is_word)],
+                    Binary::Subtract => ["sub", "subw"][usize::from(is_word)],
+                    Binary::Or => "or",
+                    _ => "xor",
+                };
+                let (mask, change) = (
+                    self.mask(condition, holds),
+                    self.selector.temporary(self.target.address_class()),
+                );
+                self.apply_mask("and", mask, amount, change);
+                let plain = self.read(plain);
+                return self.emit(mnemonic, to, [plain, Operand::read(change)]);
+            }
+        }
         let constants = [a, b].map(|arm| self.selector.function.as_integer(arm));
         let (mnemonic, holds, kept) = match constants {
             [_, Some(0)] => ("and", true, a),
@@ -121,6 +156,10 @@ impl Selection<'_, '_> {
             }
         };
         let mask = self.mask(condition, holds);
+        self.apply_mask(mnemonic, mask, kept, to);
+    }
+
+    fn apply_mask(&mut self, mnemonic: &'static str, mask: Operand, kept: Value, to: Register) {
         match self.immediate(kept).filter(|_| mnemonic == "and") {
             Some(kept) => self.emit("andi", to, [mask, Integer(kept)]),
             None => {

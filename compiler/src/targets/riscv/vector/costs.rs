@@ -4,8 +4,8 @@ use super::{Pace, Program, Step};
 use crate::ir::{Binary, Function, Op, Unary};
 use crate::passes::loops::Plan;
 
-/// The counts at which a loop whose count is unknown is weighed.
-const LIKELY_TURNS: [u64; 3] = [20, 60, 400];
+/// The counts at which a loop whose count is unknown is weighed: by itself, and inside another.
+const LIKELY_TURNS: [[u64; 3]; 2] = [[20, 60, 400], [10, 24, 120]];
 /// The cycles of each strip's `vsetvli` and branch, and of each change of SEW.
 const STRIP: f32 = 6.0;
 const CHANGE: f32 = 2.0;
@@ -15,7 +15,7 @@ const TEST: f32 = 3.0;
 const TOTAL: f32 = 16.0;
 
 /// The cycles of a turn of a loop that has `tests` before it.
-pub fn per_turn(program: &Program, turns: Option<u64>, vlen: u32, tests: usize) -> f32 {
+pub fn per_turn(program: &Program, plan: &Plan, vlen: u32, tests: usize) -> f32 {
     let listing = &program.listing;
     let lanes = u64::from(vlen * program.lmul / listing.widest);
     let cycles = |step: &Step| {
@@ -42,7 +42,10 @@ pub fn per_turn(program: &Program, turns: Option<u64>, vlen: u32, tests: usize) 
     let once =
         ENTRY + TEST * tests as f32 + listing.setup.iter().map(cycles).chain(folds).sum::<f32>();
     let at = |turns: u64| (once + turns.div_ceil(lanes) as f32 * strip) / turns as f32;
-    turns.map_or_else(|| LIKELY_TURNS.map(at).iter().product::<f32>().cbrt(), at)
+    plan.turns.map_or_else(
+        || LIKELY_TURNS[usize::from(plan.is_nested)].map(at).iter().product::<f32>().cbrt(),
+        at,
+    )
 }
 
 /// The cycles of a turn of the same loop without vectors.

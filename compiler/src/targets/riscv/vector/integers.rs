@@ -50,7 +50,9 @@ impl Lowering<'_> {
             .map(|is_signed| (self.narrowest(value, is_signed), is_signed))
             .into_iter()
             .min()?;
-        if narrow.0 < bits {
+        // These make a small number of a large one, so their operands would have to be narrowed first.
+        let cuts = [Binary::And, Binary::ShiftRightSigned, Binary::ShiftRightUnsigned];
+        if narrow.0 < bits && !cuts.into_iter().any(|cut| self.applied(value, cut).is_some()) {
             let lanes = self.lanes(value, narrow.0)?;
             return self.resize(lanes, bits, narrow.1);
         } else if let Some(operands) = self.as_magnitude(value) {

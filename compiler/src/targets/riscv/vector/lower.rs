@@ -3,8 +3,9 @@
 
 use super::{Argument, Form, Lanes, Listing, MASK, Pace, Step};
 use crate::Settings;
-use crate::analysis::split_offset;
-use crate::ir::{Binary, BlockId, Conversion, Function, Line, Op, Type, Value};
+use crate::analysis::{Bounds, split_offset};
+use crate::ir::{Binary, BlockId, Conversion, Function, Line, Module, Op, Type, Value};
+use crate::passes::Context;
 use crate::passes::loops::Plan;
 use rustc_hash::FxHashMap;
 use std::ops::RangeInclusive;
@@ -15,6 +16,7 @@ const LONGEST: usize = 256;
 pub struct Lowering<'a> {
     pub function: &'a Function,
     pub plan: &'a Plan,
+    pub module: &'a Module,
     pub settings: &'a Settings,
     /// Whether lane 0 holds the strip's last turn, which suits a loop that goes down through memory.
     pub is_reversed: bool,
@@ -22,7 +24,7 @@ pub struct Lowering<'a> {
     /// The low bits of values, by how many they are. A condition has one.
     pub known: FxHashMap<(Value, u32), Lanes>,
     pub block_masks: FxHashMap<BlockId, Lanes>,
-    pub ranges: FxHashMap<Value, RangeInclusive<i64>>,
+    pub ranges: FxHashMap<Value, Bounds>,
     pub line: Line,
 }
 
@@ -30,13 +32,15 @@ pub struct Lowering<'a> {
 pub fn lower(
     function: &Function,
     plan: &Plan,
-    settings: &Settings,
+    context: &Context,
     is_reversed: bool,
 ) -> Option<Listing> {
     let (listing, known, block_masks, ranges, line) = Default::default();
+    let (module, settings) = (&*context.module, context.settings);
     let mut lowering = Lowering {
         function,
         plan,
+        module,
         settings,
         is_reversed,
         listing,
@@ -47,14 +51,14 @@ pub fn lower(
     };
     let is_too_wide =
         |&value: &Value| function.type_of(value) == Type::I64 && function.pointer != Type::I64;
-    for value in plan.homes.keys() {
+    for value in plan.homes.keys().chain(plan.preloaded.keys()) {
         if is_too_wide(value) || function.values[*value].operands.iter().any(is_too_wide) {
             return None;
         }
     }
     for &block in &plan.blocks {
         for &value in &function.blocks[block].body {
-            if !function.values[value].op.is_pure() {
+            if !function.values[value].op.is_pure() && !lowering.is_outside(value) {
                 lowering.access(value, block)?;
             }
         }
@@ -62,7 +66,7 @@ pub fn lower(
     plan.carried
         .iter()
         .try_for_each(|carried| lowering.total(carried.parameter, carried.first, carried.next))?;
-    Some(lowering.listing)
+    Some(lowering.listing).filter(|listing| !listing.strip.is_empty())
 }
 
 impl Step {
@@ -88,6 +92,11 @@ impl Argument {
 impl Lowering<'_> {
     pub fn is_outside(&self, value: Value) -> bool {
         !self.plan.homes.contains_key(&value)
+    }
+
+    /// What a value that is the same in every turn is called before the loop.
+    fn scalar(&self, value: Value) -> Value {
+        self.plan.preloaded.get(&value).copied().unwrap_or(value)
     }
 
     pub fn bits(&self, value: Value) -> u32 {
@@ -159,7 +168,7 @@ impl Lowering<'_> {
     /// The same, with no immediates.
     pub fn operand(&mut self, value: Value, bits: u32) -> Option<Argument> {
         if self.is_outside(value) {
-            Some(Argument::Scalar(value))
+            Some(Argument::Scalar(self.scalar(value)))
         } else {
             self.source(value, bits)
         }
@@ -309,7 +318,7 @@ impl Lowering<'_> {
         let (base, index) =
             [(a, b), (b, a)].into_iter().find(|&(base, _)| self.is_outside(base))?;
         let (width, bits) = (self.narrowest(index, false), self.bits(value));
-        let arguments = [Argument::Base(base, offset), self.source(index, width)?];
+        let arguments = [Argument::Base(self.scalar(base), offset), self.source(index, width)?];
         let step = Step::new(format!("vluxei{width}.v"), bits, Pace::Scattered, &arguments);
         let mask = self.block_mask(block)?;
         let lanes = self.make(bits, Step { mask, ..step })?;

@@ -128,7 +128,7 @@ impl Program {
         let asked = context.settings.number("lmul");
         let mut programs = Vec::new();
         for is_reversed in [false, true] {
-            let Some(listing) = lower::lower(function, plan, context.settings, is_reversed) else {
+            let Some(listing) = lower::lower(function, plan, context, is_reversed) else {
                 continue;
             };
             let sizes =
@@ -137,8 +137,7 @@ impl Program {
             programs.extend(fitting.take(if asked.is_some() { 1 } else { usize::MAX }));
         }
         let vlen = context.target.vector_bits();
-        let costed =
-            programs.into_iter().map(|it| (costs::per_turn(&it, plan.turns, vlen, tests), it));
+        let costed = programs.into_iter().map(|it| (costs::per_turn(&it, plan, vlen, tests), it));
         let (cost, best) = costed.min_by(|a, b| a.0.total_cmp(&b.0))?;
         (asked.is_some() || cost < costs::scalar_turn(function, plan)).then_some(best)
     }
