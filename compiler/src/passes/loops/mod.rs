@@ -26,7 +26,7 @@ mod vectorise;
 mod widen;
 
 pub(crate) use nest::Memory;
-pub(crate) use vectorise::Plan;
+pub(crate) use vectorise::{Carried, Plan};
 
 use super::pass::pass;
 use super::{Context, FROM_O1, FROM_O2, Pass, dead_code, flow, simplify};

@@ -82,23 +82,24 @@ fn choose_factor(
     size: usize,
 ) -> u32 {
     let rules = Rules::of(context);
+    let is_68020 = context.target.family() == Families::M68K;
+    // The 68881 hides a loop's own work, and unrolling only saves it the copies that branches cause.
     let is_slow = |value| {
         let instruction = &function.values[value];
         matches!(instruction.op, Op::Binary(operator, _) if operator.divides())
-            || instruction.ty.is_float()
-                && (context.target.family() == Families::M68K || shape.blocks.len() > 1)
+            || instruction.ty.is_float() && is_68020 == (shape.blocks.len() == 1)
     };
     if shape.calls(function) || shape.instructions(function).any(is_slow) {
         return 1;
     }
     let is_most = context.level == Level::Most;
     // Two instructions issue in a cycle, and the index and its test will go.
-    let waits =
-        context.target.family() != Families::M68K && 2 * recurrence(function, shape) + 2 > size;
+    let waits = !is_68020 && 2 * recurrence(function, shape) + 2 > size;
     if waits || shape.exits.len() > 1 && !is_most {
         return 1;
     }
-    let budget = (rules.unrolled >> u32::from(!is_most)) / shape.blocks.len().min(2);
+    let budget = (rules.unrolled >> u32::from(!is_most))
+        / if is_68020 { 1 } else { shape.blocks.len().min(2) };
     let most = (budget / size).clamp(1, if is_most { 16 } else { 4 }) as u64;
     let factor = match trips.turns() {
         Some(turns) => (most.div_ceil(2).max(2)..=most)

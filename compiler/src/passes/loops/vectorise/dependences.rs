@@ -1,8 +1,9 @@
 //! When a strip's accesses can each be made for all its turns before the next.
 
+use super::super::induction::{Evolution, Inductions};
 use super::super::overlap::{Span, Stream, Tests, bundles, pairs};
-use super::super::polynomial::Polynomial;
-use crate::ir::{Relation, Type};
+use super::super::polynomial::{Atom, Polynomial};
+use crate::ir::{Conversion, Function, Op, Relation, Type};
 
 /// The most comparisons that are made before a loop.
 const TESTS: usize = 10;
@@ -15,7 +16,6 @@ struct Lead {
 }
 
 /// What has to be tested before the loop.
-#[derive(Default)]
 pub struct Hazards {
     tests: Tests,
     leads: Vec<Lead>,
@@ -81,8 +81,8 @@ impl Hazards {
 }
 
 /// The hazards of a loop that repeats `repeats` times, if tests can rule them out.
-pub fn find(streams: &[Stream], repeats: &Polynomial, ty: Type) -> Option<Hazards> {
-    let (mut hazards, bundles) = (Hazards::default(), bundles(streams, ty));
+pub fn find(streams: &[Stream], repeats: &Polynomial, tests: Tests, ty: Type) -> Option<Hazards> {
+    let (mut hazards, bundles) = (Hazards { tests, leads: Vec::new() }, bundles(streams, ty));
     let turns =
         repeats.as_constant(ty).and_then(|repeats| repeats.checked_add(1)).filter(|&it| it > 0);
     for store in streams.iter().filter(|stream| stream.is_store) {
@@ -108,4 +108,41 @@ pub fn find(streams: &[Stream], repeats: &Polynomial, ty: Type) -> Option<Hazard
         }
     }
     (hazards.count() <= TESTS).then_some(hazards)
+}
+
+/// Lets the analysis follow rising `unsigned` indices to a wider pointer, and returns the tests that
+/// they do not wrap.
+pub fn assume_no_wrap(
+    function: &mut Function,
+    inductions: &mut Inductions,
+    repeats: &Polynomial,
+) -> Tests {
+    let (shape, mut tests) = (inductions.shape, Tests::default());
+    let widened = shape.instructions(function).map(|value| &function.values[value]);
+    let widened =
+        widened.filter(|it| it.op == Op::Convert(Conversion::ZeroExtend) && it.ty == Type::I64);
+    for index in Vec::from_iter(widened.map(|extension| extension.operands[0])) {
+        let own =
+            inductions.evolution(function, index).filter(|_| function.type_of(index) == Type::I32);
+        if let Some(own) = own.filter(|_| function.pointer == Type::I64)
+            && let Some(step @ 1..) = own.step.as_constant(Type::I32)
+        {
+            let start = Atom::Unsigned(own.start.build(&mut shape.before(function), Type::I32));
+            let exact = Evolution { start: start.into(), step: step.into() };
+            let most = Polynomial::from(i64::from(u32::MAX));
+            // The count is tested too, so that the last index does not itself overflow.
+            let mut is_bounded = |value: Polynomial| {
+                tests.require(Relation::AboveOrEqual, most.clone(), value, Type::I64)
+            };
+            if exact
+                .at(repeats)
+                .and_then(&mut is_bounded)
+                .and_then(|()| is_bounded(repeats.clone()))
+                .is_some()
+            {
+                inductions.settled.insert(Atom::Unsigned(index), exact);
+            }
+        }
+    }
+    tests
 }

@@ -3,7 +3,7 @@
 mod dependences;
 mod plan;
 
-pub use plan::Plan;
+pub use plan::{Carried, Plan};
 
 use super::induction::{Evolution, Inductions};
 use super::nest::{Loop, Nest};
@@ -49,6 +49,8 @@ fn vectorise(
 ) -> Option<()> {
     let (mut inductions, ty) = (Inductions::of(function, shape), function.pointer);
     let trips = inductions.last_trips(function, nest).filter(Trips::is_cheap)?;
+    let repeats = trips.build(&mut shape.before(function), ty);
+    let tests = dependences::assume_no_wrap(function, &mut inductions, &repeats);
     let streams = streams(function, aliases, &mut inductions)?;
     let mut plan = Plan::of(function, nest, &mut inductions, &trips)?;
     // Without an array to bound it, the count might not fit in a register.
@@ -57,8 +59,7 @@ fn vectorise(
     {
         return None;
     }
-    let repeats = trips.build(&mut shape.before(function), ty);
-    let hazards = dependences::find(&streams, &repeats, ty)?;
+    let hazards = dependences::find(&streams, &repeats, tests, ty)?;
     if hazards.count() > 0 && !context.settings.is_on("test-overlap") {
         return None;
     }

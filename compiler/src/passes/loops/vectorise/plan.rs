@@ -1,7 +1,8 @@
 //! What the values of a loop are, seen as lanes.
 
-use super::super::induction::{Evolution, Inductions};
+use super::super::induction::{Evolution, Inductions, Reading};
 use super::super::nest::{Nest, ways};
+use super::super::polynomial::Polynomial;
 use super::super::trips::Trips;
 use crate::ir::{BlockId, ExitKind, Function, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -43,6 +44,10 @@ pub struct Plan {
     pub choices: FxHashMap<Value, [Value; 3]>,
     /// The loads that are not counted among its values, and the same loads before it.
     pub preloaded: FxHashMap<Value, Value>,
+    /// The integers that rise from a constant which is not negative, and do not wrap.
+    pub rising: FxHashSet<Value>,
+    /// Its results.
+    pub results: Vec<Value>,
     /// What it carries.
     pub carried: Vec<Carried>,
     /// Its turns, if they are known.
@@ -60,8 +65,9 @@ impl Plan {
         trips: &Trips,
     ) -> Option<Self> {
         let shape = inductions.shape;
-        let (arrivals, unconditional, homes, choices, preloaded, carried, evolutions) =
+        let (arrivals, unconditional, homes, choices, preloaded, rising, carried, evolutions) =
             Default::default();
+        let results = trips.exit.edge(function).arguments.clone();
         let is_nested = nest.tree.all[shape.id].parent.is_some();
         let (blocks, turns) = (shape.blocks.clone(), trips.turns());
         let mut plan = Self {
@@ -71,6 +77,8 @@ impl Plan {
             homes,
             choices,
             preloaded,
+            rising,
+            results,
             carried,
             turns,
             is_nested,
@@ -96,6 +104,14 @@ impl Plan {
         }
         shape.blocks[1..].iter().for_each(|&block| _ = plan.find_choices(function, block));
         for &parameter in &function.blocks[shape.header].parameters {
+            let is_natural = |it: &Polynomial| it.terms.is_empty() && it.constant >= 0;
+            if function.type_of(parameter).is_integer()
+                && let Some(exact) = inductions.evolution_as(function, parameter, Reading::Signed)
+            {
+                plan.rising.extend(
+                    (is_natural(&exact.start) && is_natural(&exact.step)).then_some(parameter),
+                );
+            }
             if !plan.evolutions.contains_key(&parameter) {
                 let [first, next] = shape.sources(function, parameter)?;
                 plan.carried.push(Carried { parameter, first, next });
@@ -106,7 +122,7 @@ impl Plan {
                 || plan.evolutions.contains_key(result)
                 || plan.carried.iter().any(|carried| carried.next == *result)
         };
-        trips.exit.edge(function).arguments.iter().all(is_known).then_some(plan)
+        plan.results.iter().all(is_known).then_some(plan)
     }
 
     /// Notes the parameters of a block at which the two ways of one branch meet.
@@ -127,6 +143,11 @@ impl Plan {
             (parameter, [condition, then.arguments[index], otherwise.arguments[index]])
         }));
         Some(())
+    }
+
+    /// How much more `other` is than `value` in every turn, if that is a constant.
+    pub fn distance(&self, function: &Function, value: Value, other: Value) -> Option<i64> {
+        self.evolutions.get(&value)?.distance_to(self.evolutions.get(&other)?, function.pointer)
     }
 
     /// If a value evolves, its step if that is a constant.

@@ -21,7 +21,11 @@ struct Assigner {
 pub fn assign(listing: &Listing, lmul: u32) -> Option<Program> {
     let mut last_uses = vec![0; listing.count];
     for (position, step) in listing.strip.iter().enumerate() {
-        let used = step.forms[0].sources().chain(step.mask).chain(step.result);
+        let used = step.forms[0]
+            .sources()
+            .chain(step.mask)
+            .chain(step.result)
+            .chain(step.fields.iter().copied());
         used.for_each(|lanes| last_uses[lanes.number] = position);
     }
     let lasting = listing.setup.iter().filter_map(|step| step.result);
@@ -32,7 +36,7 @@ pub fn assign(listing: &Listing, lmul: u32) -> Option<Program> {
         Assigner { program, last_uses, busy_until: [None; 32], next: 8, copied: None };
     // `v0` is for masks, and afterwards for the folding of totals.
     for lanes in lasting {
-        assigner.place(lanes, 0)?;
+        assigner.place(&[lanes], 0)?;
     }
     (0..listing.strip.len()).try_for_each(|position| assigner.step(&listing.strip, position))?;
     Some(assigner.program)
@@ -45,17 +49,20 @@ impl Assigner {
         self.busy_until[group].fill(Some(self.last_uses[lanes.number]));
     }
 
-    /// Finds a value registers that are not used from `position` on.
-    fn place(&mut self, lanes: Lanes, position: usize) -> Option<()> {
-        let width = self.program.width(lanes);
+    /// Finds values neighbouring groups that are not used from `position` on.
+    fn place(&mut self, values: &[Lanes], position: usize) -> Option<()> {
+        let width = self.program.width(values[0]);
+        let span = Some(width * values.len() as u32).filter(|&span| span <= 8)?;
         // Small groups start low, where they break up no large one.
         let start = if width < self.program.lmul { 0 } else { self.next.next_multiple_of(width) };
         let is_free =
             |register: u32| self.busy_until[register as usize].is_none_or(|last| last < position);
         let mut starts = (0..32).step_by(width as usize).map(|offset| (start + offset) % 32);
-        let register = starts.find(|&first| first != 0 && (first..first + width).all(is_free))?;
+        let register = starts.find(|&first| {
+            first != 0 && first + span <= 32 && (first..first + span).all(is_free)
+        })?;
         self.next = if width < self.program.lmul { self.next } else { register + width };
-        self.take(lanes, register);
+        (0..).zip(values).for_each(|(index, &lanes)| self.take(lanes, register + index * width));
         Some(())
     }
 
@@ -67,6 +74,7 @@ impl Assigner {
             forms,
             sew: None,
             result,
+            fields: Vec::new(),
             mask: None,
             pace: Pace::OnePipe,
             line,
@@ -102,7 +110,7 @@ impl Assigner {
             } else if let Some(source) = reused {
                 self.take(result, self.program.registers[source.number]);
             } else {
-                self.place(result, position)?;
+                self.place(&[&[result], &step.fields[..]].concat(), position)?;
                 form.tied.into_iter().for_each(|tied| self.copy(result, tied, step));
             }
         }

@@ -26,10 +26,12 @@ pub fn per_turn(program: &Program, plan: &Plan, vlen: u32, tests: usize) -> f32 
             Pace::OnePipe | Pace::Consecutive => 2.0 * registers,
             Pace::Divider => 30.0 * registers,
             Pace::OrderedSum => 3.0 * lanes as f32,
+            Pace::Segments => (6 + 6 * step.fields.len()) as f32 * registers,
             Pace::Scattered => lanes as f32 + 2.0,
         }
     };
-    let is_access = |step: &&Step| matches!(step.pace, Pace::Consecutive | Pace::Scattered);
+    let is_access =
+        |step: &&Step| matches!(step.pace, Pace::Consecutive | Pace::Scattered | Pace::Segments);
     let memory: f32 = listing.strip.iter().filter(is_access).map(cycles).sum();
     let others = listing.strip.iter().filter(|step| !is_access(step));
     // A result takes about 4 cycles however short it is, and half of them are waited for.

@@ -1,9 +1,9 @@
 //! Appends a program's instructions to the SSA form, with a `vsetvli` wherever the SEW changes.
 
 use super::super::registers::{FLOATS, INTEGERS};
-use super::{Argument, Program, Step};
+use super::{Argument, Outcome, Program, Step};
 use crate::ir::{
-    Assembly, AssemblyOperand, Binary, Builder, Constraint, Direction, Op, Type, Value,
+    Assembly, AssemblyOperand, Binary, Builder, Constraint, Direction, Op, Relation, Type, Value,
 };
 use crate::machine::{Class, RegisterSet};
 use std::sync::Arc;
@@ -92,6 +92,7 @@ impl Program {
                     scalars.evolving(builder, value)[0]
                 }
                 Argument::Stride(value) => scalars.evolving(builder, value)[1],
+                Argument::LastLane => builder.with_constant(Binary::Add, lanes, -1),
                 Argument::Last(value) => {
                     let [first, step] = scalars.evolving(builder, value);
                     let travel = builder.binary(Binary::Multiply, lanes, step);
@@ -126,7 +127,9 @@ impl Program {
                 Argument::Base(base, offset) => {
                     format!("({})", input(builder.offset(base, offset)))
                 }
-                Argument::Current(_) | Argument::Stride(_) => input(evolving(builder, argument)),
+                Argument::Current(_) | Argument::Stride(_) | Argument::LastLane => {
+                    input(evolving(builder, argument))
+                }
                 Argument::First(_) | Argument::Last(_) => {
                     format!("({})", input(evolving(builder, argument)))
                 }
@@ -150,7 +153,9 @@ impl Program {
                 (builder.function.type_of(total.next), self.registers[total.lanes.number]);
             let (stem, file) = if ty.is_float() { ("vfmv", 'f') } else { ("vmv", 'x') };
             if let Some(fold) = total.fold {
-                instruction(builder, format!("{stem}.s.{file}\tv0,%0"), None, &[total.first]);
+                let is_latest = matches!(total.outcome, Outcome::Latest(_));
+                let start = if is_latest { builder.integer(ty, -1) } else { total.first };
+                instruction(builder, format!("{stem}.s.{file}\tv0,%0"), None, &[start]);
                 instruction(
                     builder,
                     format!("{fold}.vs\tv0,v{},v0", std::mem::take(&mut register)),
@@ -158,10 +163,20 @@ impl Program {
                     &[],
                 );
             }
-            found.push((
-                total.next,
-                instruction(builder, format!("{stem}.{file}.s\t%0,v{register}"), Some(ty), &[]),
-            ));
+            let folded =
+                instruction(builder, format!("{stem}.{file}.s\t%0,v{register}"), Some(ty), &[]);
+            let value = match total.outcome {
+                Outcome::Whole | Outcome::Narrow { is_signed: true } => folded,
+                Outcome::Narrow { is_signed: false } => {
+                    builder.with_constant(Binary::And, folded, (1 << total.lanes.bits) - 1)
+                }
+                Outcome::Latest(fixed) => {
+                    let zero = builder.integer(ty, 0);
+                    let is_unset = builder.compare(Relation::Less, folded, zero);
+                    builder.select(is_unset, total.first, fixed.unwrap_or(folded))
+                }
+            };
+            found.push((total.next, value));
         }
         found
     }

@@ -6,7 +6,7 @@ use crate::Settings;
 use crate::analysis::{Bounds, split_offset};
 use crate::ir::{Binary, BlockId, Conversion, Function, Line, Module, Op, Type, Value};
 use crate::passes::Context;
-use crate::passes::loops::Plan;
+use crate::passes::loops::{Carried, Plan};
 use rustc_hash::FxHashMap;
 use std::ops::RangeInclusive;
 
@@ -25,6 +25,10 @@ pub struct Lowering<'a> {
     pub known: FxHashMap<(Value, u32), Lanes>,
     pub block_masks: FxHashMap<BlockId, Lanes>,
     pub ranges: FxHashMap<Value, Bounds>,
+    /// What is only handed from each turn to the next, and has not been asked for yet.
+    pub delayed: Vec<Carried>,
+    /// The same once it has, each with the lanes that the next strip starts from.
+    pub handed: Vec<(Lanes, Value)>,
     pub line: Line,
 }
 
@@ -35,7 +39,7 @@ pub fn lower(
     context: &Context,
     is_reversed: bool,
 ) -> Option<Listing> {
-    let (listing, known, block_masks, ranges, line) = Default::default();
+    let (listing, known, block_masks, ranges, delayed, handed, line) = Default::default();
     let (module, settings) = (&*context.module, context.settings);
     let mut lowering = Lowering {
         function,
@@ -47,6 +51,8 @@ pub fn lower(
         known,
         block_masks,
         ranges,
+        delayed,
+        handed,
         line,
     };
     let is_too_wide =
@@ -56,16 +62,21 @@ pub fn lower(
             return None;
         }
     }
+    let totals: Vec<Carried>;
+    (totals, lowering.delayed) =
+        plan.carried.iter().partition(|&carried| !lowering.is_delay(carried));
     for &block in &plan.blocks {
         for &value in &function.blocks[block].body {
-            if !function.values[value].op.is_pure() && !lowering.is_outside(value) {
+            if !function.values[value].op.is_pure()
+                && !lowering.is_outside(value)
+                && !lowering.known.contains_key(&(value, lowering.bits(value)))
+            {
                 lowering.access(value, block)?;
             }
         }
     }
-    plan.carried
-        .iter()
-        .try_for_each(|carried| lowering.total(carried.parameter, carried.first, carried.next))?;
+    totals.iter().try_for_each(|it| lowering.total(it.parameter, it.first, it.next))?;
+    lowering.hand_on()?;
     Some(lowering.listing).filter(|listing| !listing.strip.is_empty())
 }
 
@@ -73,7 +84,15 @@ impl Step {
     pub fn new(mnemonic: impl Into<String>, sew: u32, pace: Pace, arguments: &[Argument]) -> Self {
         let forms =
             vec![Form { mnemonic: mnemonic.into(), arguments: arguments.into(), tied: None }];
-        Self { forms, sew: Some(sew), result: None, mask: None, pace, line: Line::default() }
+        Self {
+            forms,
+            sew: Some(sew),
+            result: None,
+            fields: Vec::new(),
+            mask: None,
+            pace,
+            line: Line::default(),
+        }
     }
 }
 
@@ -95,7 +114,7 @@ impl Lowering<'_> {
     }
 
     /// What a value that is the same in every turn is called before the loop.
-    fn scalar(&self, value: Value) -> Value {
+    pub fn scalar(&self, value: Value) -> Value {
         self.plan.preloaded.get(&value).copied().unwrap_or(value)
     }
 
@@ -118,7 +137,7 @@ impl Lowering<'_> {
             .then(|| [instruction.operands[0], instruction.operands[1]])
     }
 
-    fn fresh(&mut self, bits: u32) -> Lanes {
+    pub fn fresh(&mut self, bits: u32) -> Lanes {
         self.listing.widest = self.listing.widest.max(bits);
         self.listing.count += 1;
         Lanes { number: self.listing.count - 1, bits }
@@ -200,6 +219,11 @@ impl Lowering<'_> {
             return Some(self.prepare(bits, self.splat(scalar, bits)));
         } else if let Some(step) = self.plan.step(self.function, value) {
             return self.index(value, step, bits);
+        }
+        if let Some(position) = self.delayed.iter().position(|it| it.parameter == value) {
+            let carried = self.delayed.remove(position);
+            let whole = self.delay(carried)?;
+            return self.resize(whole, bits, false);
         }
         let wider = [16, 32, 64].into_iter().filter(|&wide| wide > bits);
         if let Some(wide) = wider.filter_map(|wide| self.known.get(&(value, wide))).next() {
@@ -292,6 +316,9 @@ impl Lowering<'_> {
                     Argument::First(address)
                 });
                 (format!("v{way}e{bits}.v"), Pace::Consecutive)
+            }
+            (Some(Some(step)), false) if let Some(fields) = self.fields(value, step) => {
+                return self.load_segments(&fields, block);
             }
             (Some(_), false) => {
                 arguments.extend([Argument::First(address), Argument::Stride(address)]);

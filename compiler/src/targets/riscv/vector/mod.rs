@@ -11,6 +11,7 @@ mod integers;
 mod lower;
 mod masks;
 mod ranges;
+mod segments;
 mod totals;
 
 pub use emit::Scalars;
@@ -49,6 +50,8 @@ enum Argument {
     First(Value),
     /// The same, in its last.
     Last(Value),
+    /// The number of the strip's last lane.
+    LastLane,
 }
 
 /// How fast an instruction goes.
@@ -60,6 +63,7 @@ enum Pace {
     OrderedSum,
     Consecutive,
     Scattered,
+    Segments,
 }
 
 /// One way to write an instruction.
@@ -78,6 +82,8 @@ struct Step {
     /// The SEW that it needs, if any.
     sew: Option<u32>,
     result: Option<Lanes>,
+    /// The results in the groups after that one, of a load of segments.
+    fields: Vec<Lanes>,
     mask: Option<Lanes>,
     pace: Pace,
     line: Line,
@@ -89,9 +95,21 @@ struct Total {
     lanes: Lanes,
     /// The reduction that folds the lanes, unless it is all in the first.
     fold: Option<&'static str>,
+    outcome: Outcome,
     first: Value,
     /// The scalar loop's name for it at the end of a turn.
     next: Value,
+}
+
+/// What folded lanes mean.
+#[derive(Clone, Copy)]
+enum Outcome {
+    /// They are the total.
+    Whole,
+    /// They are its low bits, which are extended by their sign or with zeros.
+    Narrow { is_signed: bool },
+    /// They are negative if it was never set, and otherwise the total unless this is.
+    Latest(Option<Value>),
 }
 
 /// A loop as vector instructions.

@@ -1,11 +1,12 @@
-//! Reductions: what a loop carries, if each turn only folds something into it.
+//! Reductions: what a loop carries, if each turn only folds something into it or sets it.
 //!
 //! Anything else that uses what is carried has no lanes, so the loop is then given up.
 
 use super::lower::Lowering;
 use super::masks::Turns;
-use super::{Argument, Lanes, Pace, Step, Total};
-use crate::ir::{Binary, Op, Value};
+use super::{Argument, Lanes, Outcome, Pace, Step, Total};
+use crate::ir::{Binary, Conversion, Op, Value};
+use crate::passes::loops::Carried;
 
 /// How far a value is searched for what is carried.
 const DEPTH: u32 = 8;
@@ -21,9 +22,23 @@ struct Update {
 
 impl Lowering<'_> {
     pub fn total(&mut self, parameter: Value, first: Value, next: Value) -> Option<()> {
+        if let Some([condition, then, otherwise]) = self.as_choice(next)
+            && let Some((set, holds)) = [(otherwise, then, true), (then, otherwise, false)]
+                .iter()
+                .find(|it| it.0 == parameter)
+                .map(|it| (it.1, it.2))
+            && (self.is_outside(set) || self.plan.rising.contains(&set))
+            && self.function.type_of(next).is_integer()
+        {
+            let mask = Some(self.narrow(None, condition, holds)?);
+            return self.latest(set, mask, first, next);
+        }
+        let (whole, bits, outcome) =
+            self.before_narrowing(next).unwrap_or((next, self.bits(next), Outcome::Whole));
         let mut updates = Vec::new();
-        self.trace(parameter, next, None, DEPTH, &mut updates)?;
-        let (bits, fold) = (self.bits(parameter), updates.first()?.fold);
+        self.trace(parameter, whole, None, DEPTH, &mut updates)?;
+        let keeps_low_bits = |&fold: &&str| whole == next || ["vredsum", "vredxor"].contains(&fold);
+        let fold = Some(updates.first()?.fold).filter(keeps_low_bits)?;
         if updates.iter().any(|update| update.fold != fold) {
             return None;
         } else if self.function.type_of(parameter).is_float() && !self.settings.reassociates {
@@ -34,11 +49,80 @@ impl Lowering<'_> {
             _ => Argument::Scalar(first),
         };
         let lanes = self.prepare(bits, self.splat(start, bits));
-        self.listing.totals.push(Total { lanes, fold: Some(fold), first, next });
+        self.listing.totals.push(Total { lanes, fold: Some(fold), outcome, first, next });
         updates.iter().try_for_each(|update| {
             let step = self.update(update, lanes)?;
             self.push(Step { result: Some(lanes), mask: update.turns, ..step })
         })
+    }
+
+    /// The value that one is an extension of the low bits of, how many those are, and how they are extended.
+    fn before_narrowing(&self, value: Value) -> Option<(Value, u32, Outcome)> {
+        let converted = |value: Value, conversion| {
+            let instruction = &self.function.values[value];
+            (instruction.op == Op::Convert(conversion)).then(|| instruction.operands[0])
+        };
+        if let Some([whole, mask]) = self.applied(value, Binary::And) {
+            let bits = [8, 16]
+                .into_iter()
+                .find(|&bits| self.function.as_integer(mask) == Some((1 << bits) - 1))?;
+            return Some((whole, bits, Outcome::Narrow { is_signed: false }));
+        }
+        let narrow = converted(value, Conversion::SignExtend)?;
+        let whole = converted(narrow, Conversion::Truncate)
+            .filter(|&it| self.bits(it) == self.bits(value))?;
+        Some((whole, self.bits(narrow), Outcome::Narrow { is_signed: true }))
+    }
+
+    /// A variable that some turns set to a value which is the same in all, or rises.
+    fn latest(&mut self, set: Value, mask: Turns, first: Value, next: Value) -> Option<()> {
+        let (bits, is_fixed) = (self.bits(next), self.is_outside(set));
+        let lanes = self.prepare(bits, self.splat(Argument::Immediate(-1), bits));
+        let outcome = Outcome::Latest(is_fixed.then(|| self.scalar(set)));
+        self.listing.totals.push(Total { lanes, fold: Some("vredmax"), outcome, first, next });
+        let mark = if is_fixed { Argument::Immediate(0) } else { self.source(set, bits)? };
+        let step = Step::new(
+            format!("vmerge.v{}m", mark.letter(false)),
+            bits,
+            Pace::OnePipe,
+            &[Argument::Lanes(lanes), mark],
+        );
+        self.push(Step { result: Some(lanes), mask, ..step })
+    }
+
+    /// Whether what is carried is only a value of the turn before.
+    pub fn is_delay(&self, carried: &Carried) -> bool {
+        !self.is_reversed
+            && !self.plan.results.contains(&carried.next)
+            && !self.comes_from(carried.parameter, carried.next, DEPTH)
+    }
+
+    /// Such a value: the lanes of this turn's, moved up by one.
+    pub fn delay(&mut self, Carried { parameter, first, next }: Carried) -> Option<Lanes> {
+        let bits = self.bits(parameter);
+        let (start, own) = (
+            self.prepare(bits, self.splat(Argument::Scalar(first), bits)),
+            self.source(next, bits)?,
+        );
+        let mut step =
+            Step::new("vslideup.vi", bits, Pace::OnePipe, &[own, Argument::Immediate(1)]);
+        step.forms[0].tied = Some(start);
+        let lanes = self.make(bits, step)?;
+        self.known.insert((parameter, bits), lanes);
+        self.handed.push((start, next));
+        Some(lanes)
+    }
+
+    /// Keeps the last lane of each for the next strip.
+    pub fn hand_on(&mut self) -> Option<()> {
+        for (start, next) in std::mem::take(&mut self.handed) {
+            let arguments = [self.source(next, start.bits)?, Argument::LastLane];
+            self.push(Step {
+                result: Some(start),
+                ..Step::new("vslidedown.vx", start.bits, Pace::OnePipe, &arguments)
+            })?;
+        }
+        Some(())
     }
 
     /// A sum of floating-point numbers in the order of the turns.
@@ -54,7 +138,7 @@ impl Lowering<'_> {
             bits,
             Step::new("vfmv.s.f", bits, Pace::BothPipes, &[Argument::Scalar(first)]),
         );
-        self.listing.totals.push(Total { lanes, fold: None, first, next });
+        self.listing.totals.push(Total { lanes, fold: None, outcome: Outcome::Whole, first, next });
         let step =
             Step::new("vfredosum.vs", bits, Pace::OrderedSum, &[addends, Argument::Lanes(lanes)]);
         self.push(Step { result: Some(lanes), mask: update.turns, ..step })

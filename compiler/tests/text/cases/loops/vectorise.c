@@ -70,3 +70,27 @@ void strided(int n, int *restrict a, int *b) { for (int i = 0; i < n; i++) a[i] 
 // in: gathered
 // check: vluxei
 void gathered(int n, int *restrict a, int *b, unsigned char *c) { for (int i = 0; i < n; i++) a[i] = b[c[i]]; }
+
+// run: x60
+
+// in: segments
+// check: vlseg3e8
+void segments(int n, unsigned char *restrict a, unsigned char *b) { for (int i = 0; i < n; i++) a[i] = b[3 * i] + b[3 * i + 1] + b[3 * i + 2]; }
+
+// The last member of the last structure may not be there.
+// in: part_of_each
+// not: vlseg
+void part_of_each(int n, unsigned char *restrict a, unsigned char *b) { for (int i = 0; i < n; i++) a[i] = b[3 * i] + b[3 * i + 1]; }
+
+// in: latest
+// check: vredmax
+int latest(int n, int *a) { int found = -1; for (int i = 0; i < n; i++) if (a[i] == 7) found = i; return found; }
+
+// in: delayed
+// check: vslideup
+void delayed(int n, int *a) { int before = 0; for (int i = 0; i < n; i++) { int own = a[i]; a[i] -= before; before = own; } }
+
+// in: may_wrap
+// count: 1 vse32
+// count: 1 sw
+void may_wrap(unsigned n, unsigned from, int *a) { for (unsigned i = 0; i < n; i++) a[from + i] += 3; }
