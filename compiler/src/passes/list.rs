@@ -37,6 +37,7 @@ mod rows {
     pub const PROPAGATE: Pass = pass("propagate", FROM_O1, propagate::run, "follows constants, ranges and known bits through branches and loops, to drop tests, masks and extensions").also(&["tree-ccp", "tree-vrp"]);
     pub const REUSE_LOADS: Pass = pass("reuse-loads", FROM_OS, loads::run, "reuses loaded and stored values across blocks, and moves a load to the one path that lacks it").also(&["gcse", "tree-pre"]);
     pub const DEAD_STORES: Pass = pass("dead-stores", FROM_O1, dead_stores::run, "drops stores that nothing can read").also(&["tree-dse", "dse"]);
+    pub const PACK_STORES: Pass = pass("pack-stores", FROM_OS, pack_stores::run, "makes one store of neighbouring bytes, if they are constants or the processor has no byte stores").only(Families::SPU.complement()).also(&["store-merging"]);
     pub const WIDEN: Pass = pass("widen", FROM_O1, bits::widen, "keeps `char` and `short` variables extended").only(Families::M68K.complement());
     pub const TRIM: Pass = pass("trim", FROM_O1, bits::trim, "drops masks and extensions of bits that nothing reads");
     pub const REGROUP: Pass = pass("regroup", FROM_O2, regroup::run, "regroups integer sums and logic, to shorten chains of dependences").only(Families::M68K.complement()).also(&["tree-reassoc"]);
@@ -186,7 +187,9 @@ pub static PASSES: &[(Stage, Pass)] = {
         (Improving, TIDY),
         (Improving, PROPAGATE),
         (Improving, SIMPLIFY),
+        (Improving, REUSE_LOADS),
         (Improving, DEAD_STORES),
+        (Improving, PACK_STORES),
         (Improving, TIDY),
         (Legalising, FRAME),
         (Legalising, SWITCH),

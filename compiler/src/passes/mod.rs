@@ -20,6 +20,7 @@ mod memory;
 mod motion;
 mod multiply;
 mod numbers;
+mod pack_stores;
 mod pass;
 mod predicate;
 mod promote;

@@ -7,6 +7,7 @@ use super::replacements::{Fate, rewrite};
 use crate::Table;
 use crate::analysis::Flow;
 use crate::ir::{Access, Binary, Builder, Constant, Conversion, Function, Op, SlotId, Type, Value};
+use crate::target::DataModel;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -46,9 +47,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
     // What is left in one piece is cut into words, of a size that its other end can be accessed in.
     for &value in flow.order.iter().flat_map(|&block| &function.blocks[block].body) {
         if let Op::CopyMemory(_, access) | Op::ClearMemory(_, access) = function.values[value].op {
-            link(function, value).into_iter().for_each(|link| {
-                plan.fill(&link, model.pointer.bytes().min(access.alignment.into()).max(4))
-            });
+            link(function, value)
+                .into_iter()
+                .for_each(|link| plan.fill(&link, widest(model, link.size, access)));
         }
     }
     plan.spread(&links);
@@ -56,6 +57,13 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let mut scatterer =
         Scatterer { plan, is_big_endian: model.is_big_endian, pieces: FxHashMap::default() };
     rewrite(function, |builder, value| scatterer.instruction(builder, value).unwrap_or(Fate::Kept));
+}
+
+/// The widest integer that a copy is made with.
+fn widest(model: &DataModel, size: u64, access: Access) -> u64 {
+    let alignment = u64::from(access.alignment);
+    let is_short = size <= 4 * alignment && model.largest_alignment > 2;
+    model.pointer.bytes().min(if is_short { alignment } else { alignment.max(4) })
 }
 
 /// The cuts of a slot with these parts, unless one that is no integer would be cut.

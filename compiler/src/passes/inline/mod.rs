@@ -21,7 +21,7 @@ const ASKED: [usize; 4] = [20, 2, 70, 200];
 /// How many times more that is in a loop, for a function that has none itself.
 const IN_LOOP: usize = 3;
 /// What each argument that is a constant or an address adds, and one that is a function.
-const KNOWN_ARGUMENT: [usize; 2] = [4, 24];
+const KNOWN_ARGUMENT: [usize; 2] = [4, 40];
 /// The most instructions in a function that is called from one place only.
 const CALLED_ONCE: usize = 2000;
 /// Calls that run less often than the first are rare, and more often than the second in a loop.
@@ -111,6 +111,7 @@ fn allowance(
         _ if context.level < Level::Speed => base,
         _ if runs_once && !shape.has_loops => base / 2,
         frequency if frequency > FREQUENCIES[1] && !shape.has_loops => base * IN_LOOP + bonus,
+        frequency if frequency > FREQUENCIES[1] && bonus > 0 => 2 * (base + bonus),
         _ => base + bonus,
     }
 }

@@ -66,6 +66,13 @@ impl Simplifier<'_, '_> {
             {
                 self.resize(inner, ty, SignExtend)
             }
+            (SignExtend, Some((Truncate, inner, first)), _)
+                if let Some((ShiftRightUnsigned, _, whole, count)) = self.with_constant(inner)
+                    && count == i64::from(first.bits() - from.bits()) =>
+            {
+                let high = self.apply_constant(ShiftRightSigned, whole, count);
+                self.resize(high, ty, SignExtend)
+            }
             (ZeroExtend, Some((Truncate, inner, first)), _)
                 if self.bounds(inner).is_within(0, from.unsigned(-1) as i64) =>
             {

@@ -18,7 +18,7 @@ use crate::ir::{
     Unary, Value,
 };
 use crate::machine::{Register, RegisterFile};
-use crate::target::{BitFields, Convention, DataModel, Families, Prototype, Shape, Target};
+use crate::target::{BitFields, Convention, Costs, DataModel, Families, Prototype, Shape, Target};
 use registers::{FLOATS, INTEGERS};
 
 static MODEL: DataModel = DataModel {
@@ -115,6 +115,10 @@ impl Target for Alpha {
 
     fn register_named(&self, name: &str) -> Option<Register> {
         registers::named(name)
+    }
+
+    fn costs(&self) -> Costs {
+        Costs { rewrites_words: !self.has_bwx, ..Costs::of(Families::ALPHA) }
     }
 
     fn can_jump_to(&self, function: &Function, module: &Module, callee: Value) -> bool {
