@@ -293,7 +293,8 @@ impl Loads<'_> {
             !is_back(self, edges[index].0) || self.function.blocks[edges[index].0].is_cold
         };
         let is_safe = is_sure
-            || is_always_readable(self.function, self.module, &place)
+            || !matches!(place.anchor, Anchor::Value(_))
+                && is_always_readable(self.function, self.module, &place)
                 && edges.iter().any(|&(from, _)| is_back(self, from));
         if !missing.is_empty()
             && !(is_safe

@@ -103,8 +103,9 @@ impl Callees {
         Some((function, (*shape)?))
     }
 
-    pub fn is_named_once(&self, symbol: SymbolId) -> bool {
-        self.mentions.get(&symbol) == Some(&1)
+    /// How often the unit names a symbol.
+    pub fn mentions(&self, symbol: SymbolId) -> usize {
+        self.mentions.get(&symbol).copied().unwrap_or(0)
     }
 
     pub fn into_functions(mut self) -> Vec<Function> {

@@ -24,6 +24,9 @@ const IN_LOOP: usize = 3;
 const KNOWN_ARGUMENT: [usize; 2] = [4, 40];
 /// The most instructions in a function that is called from one place only.
 const CALLED_ONCE: usize = 2000;
+/// The most instructions in all the copies of a function, and twice the most in one, that are made
+/// for the sake of known arguments.
+const SPECIALISED: usize = 400;
 /// Calls that run less often than the first are rare, and more often than the second in a loop.
 const FREQUENCIES: [f32; 2] = [0.01, 1.5];
 /// The most instructions that copies add to a function, beyond its own size.
@@ -106,14 +109,19 @@ fn allowance(
     };
     let bonus: usize = function.values[site.call].operands[1..].iter().map(known).sum();
     let runs_once = context.module.symbols[function.symbol].name == "main" && !site.may_repeat;
-    match site.frequency {
-        frequency if frequency < FREQUENCIES[0] => 0,
-        _ if context.level < Level::Speed => base,
-        _ if runs_once && !shape.has_loops => base / 2,
-        frequency if frequency > FREQUENCIES[1] && !shape.has_loops => base * IN_LOOP + bonus,
-        frequency if frequency > FREQUENCIES[1] && bonus > 0 => 2 * (base + bonus),
+    let is_hot = site.frequency > FREQUENCIES[1];
+    let usual = match (is_hot, shape.has_loops) {
+        _ if site.frequency < FREQUENCIES[0] => return 0,
+        _ if context.level < Level::Speed => return base,
+        (_, false) if runs_once => base / 2,
+        (true, false) => base * IN_LOOP + bonus,
+        (true, true) if bonus > 0 => 2 * (base + bonus),
         _ => base + bonus,
-    }
+    };
+    // Known arguments tell loops their counts, their strides and what can overlap.
+    let is_specialised = bonus > 0 && (is_hot || shape.has_loops);
+    let share = SPECIALISED / context.callees.mentions(site.callee).max(2);
+    if is_specialised { usual.max(share) } else { usual }
 }
 
 pub fn run(function: &mut Function, context: &mut Context) {
@@ -124,7 +132,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         let symbol = &context.module.symbols[site.callee];
         let is_called_once = symbol.linkage == Linkage::Internal
             && !symbol.is_kept
-            && context.callees.is_named_once(site.callee);
+            && context.callees.mentions(site.callee) == 1;
         let growth = shape.size.saturating_sub(CALL + callee.signature.parameters.len());
         // What `restrict` promises holds for one call, so it would be lost in a loop.
         let loses_promises = site.may_repeat

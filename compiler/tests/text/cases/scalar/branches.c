@@ -36,6 +36,15 @@ int may_fault(int *p) { return p ? *p : 0; }
 int limit;
 int cannot_fault(int c) { return c > 9 ? limit : c; }
 
+// in: index_within
+// not: branch
+int weights[256];
+int index_within(int x, int sum) { if (x < 0) sum += weights[x & 255]; return sum; }
+
+// in: index_beyond
+// check: branch
+int index_beyond(int x, int sum) { if (x < 0) sum += weights[x & 511]; return sum; }
+
 // in: no_new_store
 // check: branch
 // check: store
