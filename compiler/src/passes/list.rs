@@ -15,7 +15,7 @@ mod rows {
     pub const DEAD_CODE: Pass = pass("dead-code", ALWAYS, dead_code::run, "drops values that nothing uses");
     pub const TIDY: Pass = pass("tidy", FROM_O1, tidy, "repeats `flow` and `dead-code` between other passes");
     pub const PROMOTE: Pass = pass("promote", FROM_O1, promote::run, "keeps variables and members in registers");
-    pub const SCATTER: Pass = pass("scatter", FROM_O1, scatter::run, "copies small structures member by member").also(&["tree-sra"]);
+    pub const SCATTER: Pass = pass("scatter", FROM_O1, scatter::run, "cuts local structures and arrays into the members that are used, so that `promote` can take them").also(&["tree-sra"]);
     pub const LOCALISE: Pass = pass("localise", FROM_OS, localise::run, "keeps a variable in a register until its address is first passed on");
     pub const WIDEN_LANES: Pass = pass("widen-lanes", FROM_O1, lanes::widen, "reaches the scalars in a vector variable as its lanes");
     pub const FOLD_LANES: Pass = pass("fold-lanes", FROM_O1, lanes::fold, "follows scalars through vectors, and finds splats");
@@ -30,7 +30,7 @@ mod rows {
     pub const INLINE: Pass = pass("inline", FROM_O1, inline::run, "inlines functions that are called once, and small ones, the more so in loops and for constant arguments").also(&["inline-functions", "inline-small-functions"]);
     pub const INLINE_RECURSION: Pass = pass("inline-recursion", FROM_O2, inline::run_on_itself, "inlines a small function in itself").also(&["inline-functions"]);
     pub const TAIL_RECURSION: Pass = pass("tail-recursion", FROM_OS, tail_calls::make_loops, "makes a loop of a function's last call of itself, even if its result is added to or multiplied").also(&["optimize-sibling-calls"]);
-    pub const SIBLING_CALLS: Pass = pass("sibling-calls", FROM_OS, tail_calls::mark, "makes a function's last call a jump").also(&["optimize-sibling-calls"]);
+    pub const SIBLING_CALLS: Pass = pass("sibling-calls", FROM_OS, tail_calls::mark, "makes a function's last call a jump, on a target that can").also(&["optimize-sibling-calls"]);
     pub const LIBRARY_CALLS: Pass = pass("library-calls", FROM_O1, library_calls::fold, "does short copies and clearings, and `strlen` and `strcmp` of constants in place").also(&["builtin"]);
 
     pub const SIMPLIFY: Pass = pass("simplify", FROM_O1, simplify::run, "folds constants, applies algebra, and reuses values and nearby loads");

@@ -14,11 +14,12 @@
 
 mod processors;
 
+mod manual;
+
 use cyclade_assembler::Source;
 use cyclade_compiler::Options;
-use cyclade_compiler::passes::{self, Level, Need};
+use cyclade_compiler::passes::Level;
 use regex_lite::Regex;
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 fn root() -> &'static Path {
@@ -153,21 +154,4 @@ fn a_wrong_expectation_fails() {
     assert!(!holds(&[("not", "add"), ("check", "load")]));
     assert!(!holds(&[("count", "1 add")]));
     assert!(!holds(&[("in", "h")]));
-}
-
-#[test]
-fn the_manual_lists_every_pass() {
-    let manual = std::fs::read_to_string(root().join("../docs/optimiser.md")).unwrap();
-    let row = Regex::new(r"(?m)^\| `([a-z0-9-]+)` \| (always|`-O.`|asked) \|").unwrap();
-    let listed: BTreeSet<_> =
-        row.captures_iter(&manual).map(|row| format!("{} {}", &row[1], &row[2])).collect();
-    let level = |need| match need {
-        Need::Always => "always",
-        Need::OnRequest => "asked",
-        Need::From(level) => ["`-O0`", "`-O1`", "`-Os`", "`-O2`", "`-O3`"][level as usize],
-    };
-    let known = passes::all().map(|pass| format!("{} {}", pass.name, level(pass.need)));
-    let known: BTreeSet<_> = known.collect();
-    let differing: Vec<_> = listed.symmetric_difference(&known).collect();
-    assert!(differing.is_empty(), "docs/optimiser.md and the list differ in {differing:?}");
 }
