@@ -10,3 +10,8 @@
 #define CYCLADE_BEGIN(...) __CYCLADE_MARKER("begin" __VA_OPT__("_") #__VA_ARGS__)
 #define CYCLADE_END(...) __CYCLADE_MARKER("end" __VA_OPT__("_") #__VA_ARGS__)
 #define __CYCLADE_MARKER(name) __asm__ __volatile__("cyclade_" name ".%=:" ::: "memory")
+
+/* regVar(slot, names...) keeps variables in registers at -O0. Other compilers ignore it. */
+#ifndef regVar
+#define regVar(...) ((void)0)
+#endif

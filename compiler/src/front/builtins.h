@@ -10,6 +10,8 @@
 #define __builtin_expect_with_probability(value, expected, odds) __builtin_expect(value, expected)
 #define __builtin_object_size(pointer, kind) ((__SIZE_TYPE__)((kind) & 2 ? 0 : -1))
 #define __builtin_extract_return_addr(address) (address)
+/* A program can ask whether it has this. */
+#define regVar regVar
 #define alloca(size) __builtin_alloca(size)
 
 #define __builtin_inf() (1.0 / 0.0)

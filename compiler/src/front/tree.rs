@@ -78,6 +78,8 @@ pub enum Form<'a> {
     Allocate(Node<'a>),
     ReturnAddress,
     FrameAddress,
+    /// `regVar`: the first slot, and what goes in each.
+    RegisterVariables(usize, &'a [Option<LocalId>]),
     Unreachable,
 }
 

@@ -135,6 +135,22 @@ pub struct Slot {
     pub alignment: u64,
 }
 
+/// One use of `regVar`.
+#[derive(Clone, Debug)]
+pub struct RegisterRequest {
+    /// The first instruction that it holds for, which starts a block.
+    pub from: Value,
+    /// The number of the first of its slots.
+    pub first: usize,
+    /// The variable for each, or none to free it.
+    pub variables: Vec<Option<SlotId>>,
+}
+
+impl RegisterRequest {
+    /// How many slots there are.
+    pub const SLOTS: usize = 64;
+}
+
 /// What the source says about inlining a function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -165,6 +181,8 @@ pub struct Function {
     pub restricted: Vec<Value>,
     /// How many scopes the [promises](super::Promise) of its accesses have used.
     pub scopes: u8,
+    /// Its uses of `regVar`, in the order of the source, until they have been met.
+    pub register_requests: Vec<RegisterRequest>,
     /// Whether to inline it.
     pub inlining: Inlining,
     /// Where it is defined.
@@ -187,6 +205,7 @@ impl Function {
             restricted,
             scopes: 0,
             sink: None,
+            register_requests: Vec::new(),
             inlining,
             line,
             floating,

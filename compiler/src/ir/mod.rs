@@ -20,8 +20,8 @@ pub use builder::Builder;
 pub use call::{Assembly, AssemblyOperand, Constraint, Direction, Passed, Place, Signature};
 pub use fold::Constant;
 pub use function::{
-    Block, BlockId, Edge, Exit, ExitKind, Function, Inlining, Instruction, Line, Slot, SlotId,
-    Value,
+    Block, BlockId, Edge, Exit, ExitKind, Function, Inlining, Instruction, Line, RegisterRequest,
+    Slot, SlotId, Value,
 };
 pub use module::{Datum, Facts, Linkage, Module, Part, Purity, Symbol, SymbolId};
 pub use op::{Binary, Conversion, Op, Overflow, Relation, Unary};

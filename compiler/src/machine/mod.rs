@@ -21,6 +21,7 @@ mod registers;
 mod reuse;
 pub(crate) mod schedule;
 mod select;
+mod tails;
 mod wrap;
 
 pub use allocate::{Liveness, TooFewRegisters, allocate, coalesce, spell_moves};
@@ -41,4 +42,5 @@ pub use print::Printer;
 pub use registers::{Class, Register, RegisterSet};
 pub use reuse::reuse;
 pub use select::{Selector, select};
+pub use tails::merge_tails;
 pub use wrap::{separate_returns, shrink_wrap};

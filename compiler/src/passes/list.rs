@@ -1,5 +1,6 @@
 //! The start of the list of passes: those over the SSA form.
 
+use super::pass::FROM_O0;
 use super::pass::{Pass, pass, unit_pass};
 use super::*;
 use crate::ir::Function;
@@ -56,7 +57,7 @@ mod rows {
     pub const FRAME: Pass = pass("frame", ALWAYS, legalise::frame::run, "copies structures to the stack for calls, and aligns slots");
     pub const SWITCH: Pass = pass("switch", ALWAYS, legalise::switch::run, "makes jump tables and trees of branches");
     pub const DIVIDE: Pass = pass("divide", FROM_O1, legalise::divide::run, "divides by constants with shifts and multiplications");
-    pub const MULTIPLY: Pass = pass("multiply", FROM_O1, multiply::run, "multiplies by constants with shifts and additions");
+    pub const MULTIPLY: Pass = pass("multiply", FROM_O0, multiply::run, "multiplies by constants with shifts and additions");
     pub const EXPAND: Pass = pass("expand", ALWAYS, legalise::expand::run, "rewrites what the target has no instruction for");
     pub const EXTEND_LOADS: Pass = pass("extend-loads", FROM_O1, crate::targets::riscv::extensions::run, "loads a byte or a half with the extension that most of its users want").only(Families::RISCV);
     pub const SPLIT: Pass = pass("split", ALWAYS, legalise::split::run, "halves integers that are wider than a register");
@@ -95,6 +96,12 @@ const SINK_LOADS: Pass = pass(
     "moves a load down to its only use, so that it can be an operand",
 )
 .only(Families::M68K);
+const REGISTER_VARIABLES: Pass = pass(
+    "register-variables",
+    FROM_O0,
+    super::register_variables::run,
+    "keeps the variables that `regVar` names in registers, when `promote` is off",
+);
 const SINK_STEPS: Pass = pass(
     "sink-steps",
     FROM_O1,
@@ -108,6 +115,7 @@ pub static PASSES: &[(Stage, Pass)] = {
     use rows::*;
     &[
         (Preparing, PARSE),
+        (Preparing, REGISTER_VARIABLES),
         (Preparing, FLOW),
         (Preparing, PROMOTE),
         (Surveying, ALIGN_DATA),

@@ -1,7 +1,7 @@
 //! The end of the list of passes: those over machine code.
 
-use super::pass::{Pass, machine_pass, switch};
-use super::{ALWAYS, FROM_O1, FROM_O2, Level, Need};
+use super::pass::{FROM_O0, Pass, machine_pass, switch};
+use super::{ALWAYS, FROM_O1, FROM_O2, Level};
 use super::{FROM_OS, scheduling};
 use crate::ir::{Line, Linkage, Module, Type};
 use crate::machine::schedule::Costs;
@@ -29,15 +29,14 @@ const PIPELINED: Families = Families::M68K.complement();
 const GROUPED: Families = Families::ALPHA.union(Families::SPU);
 
 const SHRINK_WRAP: &str = "makes the frame only on the paths that need it";
-const WRAPPED: Families = Families::M68K;
 
 /// The passes over machine code, in order.
 #[rustfmt::skip]
 pub(crate) static MACHINE_PASSES: &[Pass] = &[
     switch("select", ALWAYS, "chooses the target's instructions"),
-    switch("index-modes", Need::From(Level::None), "adds an index in the addressing mode").only(Families::M68K),
-    switch("scaled-modes", Need::From(Level::None), "multiplies an index by 2, 4 or 8 in the addressing mode").only(Families::M68K),
-    switch("update-memory", Need::From(Level::None), "changes memory in place").only(Families::M68K),
+    switch("index-modes", FROM_O0, "adds an index in the addressing mode").only(Families::M68K),
+    switch("scaled-modes", FROM_O0, "multiplies an index by 2, 4 or 8 in the addressing mode").only(Families::M68K),
+    switch("update-memory", FROM_O0, "changes memory in place").only(Families::M68K),
     switch("bit-instructions", FROM_O1, "uses the instructions for bits, fields and rotations").only(Families::M68K),
     switch("pairs", FROM_O1, "makes a quotient and its remainder, or both halves of a product or a sum, at once").only(Families::M68K),
     switch("contract", FROM_O1, "leaves a product unrounded if only one sum uses it").only(Families::M68K),
@@ -46,8 +45,8 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
     switch("skip-extensions", FROM_O1, "extends the sign of an `int` only where that is read, and uses ranges in selection").only(Families::ALPHA),
     switch("aligned-bytes", FROM_O1, "loads and stores a byte in fewer instructions where its place in a longword is known").only(Families::ALPHA),
     switch("branch-on-zero", FROM_O1, "tests a floating-point number against zero with no comparison").only(Families::ALPHA),
-    switch("near-calls", Need::From(Level::None), "calls the unit's own functions with `bsr`, past their setting of the global pointer").only(Families::ALPHA),
-    switch("keep-gp", Need::From(Level::None), "does not set the global pointer again after a call of one of the unit's own functions").only(Families::ALPHA),
+    switch("near-calls", FROM_O0, "calls the unit's own functions with `bsr`, past their setting of the global pointer").only(Families::ALPHA),
+    switch("keep-gp", FROM_O0, "does not set the global pointer again after a call of one of the unit's own functions").only(Families::ALPHA),
 
     switch("split-calls", FROM_OS, "lets the load of a callee's address be scheduled apart from the call").only(Families::ALPHA),
     switch("whole-stores", FROM_O1, "stores a whole quadword, with no load or shuffle, for a variable that has it to itself").only(Families::SPU),
@@ -60,12 +59,12 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
     machine_pass("merge-stores", FROM_O1, |code, _| spu::stores::merge(code), "loads and stores a quadword once for all the neighbours that are stored into it").only(Families::SPU).also(&["store-merging"]),
     switch("schedule-accesses", FROM_OS, "lets the schedulers exchange loads and stores that cannot overlap").only(PIPELINED),
     machine_pass("pipeline", FROM_O2, scheduling::pipeline, "starts each turn of a loop of one block before the last has ended").only(PIPELINED).also(&["modulo-sched"]),
-    machine_pass("coalesce", Need::From(Level::None), |code, _| machine::coalesce(code), "gives the two ends of a copy one register").also(&["tree-coalesce-vars"]),
+    machine_pass("coalesce", FROM_O0, |code, _| machine::coalesce(code), "gives the two ends of a copy one register").also(&["tree-coalesce-vars"]),
     switch("schedule-across", FROM_O2, "lets `schedule` fill idle cycles with harmless instructions from beyond a branch").only(PIPELINED).also(&["sched-interblock", "sched-spec"]),
     machine_pass("schedule", FROM_OS, scheduling::early, "orders instructions for the pipeline, as far as the registers allow").only(PIPELINED).also(&["schedule-insns"]),
     machine_pass("set-precision", FROM_O1, |code, _| m68k::rounding::set_precision(code), "has the FPU round its results, where that is quicker than moving each out and in").only(Families::M68K),
     machine_pass("round", ALWAYS, |code, _| m68k::rounding::spell(code), "rounds the FPU's other results by moving them out and in").only(Families::M68K),
-    machine_pass("shrink-wrap", FROM_O2, |code, context| machine::separate_returns(code, context.target.registers()), SHRINK_WRAP).only(WRAPPED),
+    machine_pass("shrink-wrap", FROM_O2, |code, context| machine::separate_returns(code, context.target.registers()), SHRINK_WRAP),
     switch("split-lives", FROM_O1, "keeps a value in a register in one place and in memory in another, round loops and calls").also(&["caller-saves"]),
     switch("remake", FROM_O1, "makes a constant or an address again instead of keeping it in memory").also(&["lra-remat"]),
     switch("share-slots", FROM_O1, "lets values that are in memory at different times share a slot").also(&["ira-share-spill-slots"]),
@@ -79,8 +78,9 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
     switch("pre-decrement", FROM_O1, "steps a pointer down as it is used").only(Families::M68K).also(&["auto-inc-dec"]),
     switch("post-increment", FROM_O1, "steps a pointer up as it is used").only(Families::M68K).also(&["auto-inc-dec"]),
     machine_pass("place-steps", FROM_O1, |code, context| m68k::steps::run(code, context.settings), "moves the steps of pointers to where they cost least, or into the two modes above").only(Families::M68K),
-    machine_pass("shrink-wrap", FROM_O2, |code, context| machine::shrink_wrap(code, context.target.registers()), SHRINK_WRAP).only(WRAPPED),
+    machine_pass("shrink-wrap", FROM_O2, |code, context| machine::shrink_wrap(code, context.target.registers()), SHRINK_WRAP),
     machine_pass("lay-out-frame", ALWAYS, lay_out_frame, "gives variables their places on the stack"),
+    machine_pass("merge-tails", FROM_OS, merge_tails, "lets blocks that end alike share their ends, where they are cold or size matters").also(&["crossjumping"]),
     machine_pass("reorder-blocks", FROM_O1, scheduling::reorder_blocks, "lets each block fall into its likeliest successor, and puts what is cold last"),
     machine_pass("duplicate-tails", FROM_O2, scheduling::duplicate_tails, "replaces a jump to a short block with a copy of it"),
     machine_pass("order", ALWAYS, |code, context| machine::order_blocks(code, context.target), "adds the jumps that the order of the blocks needs"),
@@ -88,7 +88,7 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
 
     // Every instruction is one of the target's, and in its place.
     machine_pass("shorten", FROM_O1, |code, context| m68k::shorten::join_neighbours(code, context.target.registers()), "joins neighbouring instructions").only(Families::M68K).also(&["peephole2"]),
-    machine_pass("quick", Need::From(Level::None), |code, context| m68k::shorten::use_quick_forms(code, context.target.registers()), "uses `moveq`, `addq` and the other short forms for constants").only(Families::M68K).also(&["moveq", "addq"]),
+    machine_pass("quick", FROM_O0, |code, context| m68k::shorten::use_quick_forms(code, context.target.registers()), "uses `moveq`, `addq` and the other short forms for constants").only(Families::M68K).also(&["moveq", "addq"]),
     machine_pass("overlap", FROM_OS, scheduling::overlap, "orders a loop's instructions to work beside the FPU and the bus").only(Families::M68K).also(&["schedule-insns2"]),
     machine_pass("dbra", FROM_O1, |code, _| m68k::count_down::use_dbra(code), "ends a loop that counts down with `dbra`").only(Families::M68K),
     machine_pass("condition-codes", FROM_O1, |code, _| m68k::flags::reuse(code), "drops tests whose results are in the condition codes already").only(Families::M68K).also(&["compare-elim"]),
@@ -145,4 +145,14 @@ fn note_clobbers(code: &mut Code, context: &mut MachineContext) {
         let written = code.instructions().fold(!sure, |all, it| all | it.written());
         symbol.clobbers = Some(file.clobbered & written);
     }
+}
+
+fn merge_tails(code: &mut Code, context: &mut MachineContext) {
+    /// A block that runs less often than this in a call is not worth its room.
+    const SELDOM: f32 = 0.05;
+    machine::merge_tails(
+        code,
+        context.target.registers().stack_pointer,
+        if context.settings.level == Level::Size { f32::INFINITY } else { SELDOM },
+    );
 }

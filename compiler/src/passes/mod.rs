@@ -25,6 +25,7 @@ mod pass;
 mod predicate;
 mod promote;
 mod propagate;
+mod register_variables;
 mod regroup;
 mod replacements;
 mod scatter;

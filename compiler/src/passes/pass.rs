@@ -18,6 +18,8 @@ pub enum Need {
 
 /// It cannot be turned off.
 pub const ALWAYS: Need = Need::Always;
+/// It runs at every level.
+pub const FROM_O0: Need = Need::From(Level::None);
 /// It runs at every level but `-O0`.
 pub const FROM_O1: Need = Need::From(Level::Some);
 /// It runs at `-Os`, `-O2` and `-O3`.

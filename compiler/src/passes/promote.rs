@@ -31,8 +31,13 @@ fn variable_of(function: &Function, value: Value, numbers: &Numbers) -> Option<u
 }
 
 pub fn run(function: &mut Function, _: &mut Context) {
+    run_on(function, |_| true);
+}
+
+/// Promotes the slots that `is_chosen`.
+pub fn run_on(function: &mut Function, is_chosen: impl Fn(SlotId) -> bool) {
     let (flow, mut numbers, mut variables) = (Flow::of(function), Numbers::default(), Vec::new());
-    for (slot, usage) in slot_uses(function, &flow).entries() {
+    for (slot, usage) in slot_uses(function, &flow).entries().filter(|&(slot, _)| is_chosen(slot)) {
         for &(offset, ty) in
             usage.iter().filter(|usage| usage.is_promotable()).flat_map(|usage| &usage.parts)
         {

@@ -115,6 +115,10 @@ impl<'a> Lowering<'a, '_> {
             Form::Allocate(size) => self.allocate(size, 1),
             Form::ReturnAddress => self.ir.push(Op::ReturnAddress, held, &[]),
             Form::FrameAddress => self.ir.function.floating(Op::IncomingArea, held),
+            Form::RegisterVariables(first, variables) => {
+                self.request_registers(first, variables);
+                self.undefined(node.ty)
+            }
             Form::Unreachable => {
                 self.ir.exit(ExitKind::Unreachable, &[], Vec::new());
                 self.go_nowhere();

@@ -54,6 +54,18 @@ impl<'a> Lowering<'a, '_> {
         self.go_nowhere();
     }
 
+    pub(super) fn request_registers(&mut self, first: usize, variables: &[Option<LocalId>]) {
+        let slot = |local: &Option<LocalId>| {
+            let address = self.slot_of((*local)?);
+            if let Op::Slot(slot) = self.ir.function.values[address].op { Some(slot) } else { None }
+        };
+        let (variables, block) =
+            (variables.iter().map(slot).collect(), self.ir.function.add_block());
+        self.go_on_in(block);
+        let from = crate::Id::at(self.ir.function.values.len());
+        self.ir.function.register_requests.push(ir::RegisterRequest { from, first, variables });
+    }
+
     fn switch(&mut self, node: Node<'a>, cases: &[Case], default: LabelId) {
         let value = self.value(node);
         let (ty, mut listed, mut edges) = (self.ir.function.type_of(value), Vec::new(), Vec::new());

@@ -324,6 +324,9 @@ impl<'a> Parser<'a, '_> {
             None if name.text.starts_with("__builtin_") => {
                 self.with_sizes(|this| this.parenthesised(|this| this.builtin(name)))
             }
+            None if name.text == "regVar" => {
+                self.parenthesised(|this| this.register_variables(name.at))
+            }
             None if name.text.starts_with("__sync_") || name.text.starts_with("__atomic_") => {
                 name.at.unsupported(name.text)
             }

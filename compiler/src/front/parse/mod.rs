@@ -10,6 +10,7 @@ mod functions;
 mod initialisers;
 mod literals;
 mod records;
+mod register_variables;
 mod scope;
 mod specifiers;
 mod statements;

@@ -52,8 +52,7 @@ pub fn finish(code: &mut Code, frame: &Frame) {
                 (Register(register), offset + REGISTER_BYTES),
             ]
         });
-    let mut prologue = Vec::from_iter(needs_global.then(|| load_global_pointer(PROCEDURE)));
-    prologue.extend(move_stack(-(frame.size as i64)));
+    let mut prologue = Vec::from_iter(move_stack(-(frame.size as i64)));
     prologue.extend(
         frame
             .saved
@@ -63,23 +62,21 @@ pub fn finish(code: &mut Code, frame: &Frame) {
             .map(|(register, offset)| on_stack(register, Operand::read, offset)),
     );
     prologue.extend(code.is_dynamic.then(|| copy(FRAME, STACK)));
-    prologue.push(
+    let restores = frame
+        .saved
+        .iter()
+        .rev()
+        .map(|&(register, offset)| on_stack(register, Operand::write, offset));
+    let epilogue = code.is_dynamic.then(|| copy(STACK, FRAME)).into_iter().chain(restores);
+    code.wrap(prologue, &Vec::from_iter(epilogue.chain(move_stack(frame.size as i64))));
+    let mut start = Vec::from_iter(needs_global.then(|| load_global_pointer(PROCEDURE)));
+    start.push(
         Instruction::new(".prologue", [Operand::Integer(needs_global.into())])
             .with(Effects::VOLATILE),
     );
-    code.prepend(prologue);
-    let is_dynamic = code.is_dynamic;
+    code.prepend(start);
     code.rewrite(|instruction, out| match instruction.kind {
         Kind::Return => {
-            out.extend(is_dynamic.then(|| copy(STACK, FRAME)));
-            out.extend(
-                frame
-                    .saved
-                    .iter()
-                    .rev()
-                    .map(|&(register, offset)| on_stack(register, Operand::write, offset))
-                    .chain(move_stack(frame.size as i64)),
-            );
             let (mnemonic, operands) = match instruction.operands[..] {
                 [callee] => ("br", [Operand::write(ZERO), callee][..].into()),
                 _ => ("ret", [Operand::write(ZERO), through(LINK), Operand::Integer(1)].into()),

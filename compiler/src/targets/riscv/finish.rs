@@ -42,18 +42,11 @@ pub fn finish(target: &RiscV, code: &mut Code, frame: &Frame) {
         .into_iter()
         .chain(saves)
         .chain(code.is_dynamic.then(|| copy(FRAME, STACK)));
-    code.prepend(prologue.collect());
-    let is_dynamic = code.is_dynamic;
+    let restores = frame.saved.iter().map(|&saved| transfer(saved, false));
+    let epilogue = code.is_dynamic.then(|| copy(STACK, FRAME)).into_iter().chain(restores);
+    code.wrap(prologue.collect(), &Vec::from_iter(epilogue.chain(move_stack(frame.size as i64))));
     code.rewrite(|instruction, out| match instruction.kind {
         Kind::Return => {
-            out.extend(is_dynamic.then(|| copy(STACK, FRAME)));
-            out.extend(
-                frame
-                    .saved
-                    .iter()
-                    .map(|&saved| transfer(saved, false))
-                    .chain(move_stack(frame.size as i64)),
-            );
             let mnemonic = match instruction.operands.first() {
                 None => "ret",
                 Some(Operand::Symbol(_)) => "tail",

@@ -39,7 +39,6 @@ pub fn finish(code: &mut Code, frame: &Frame, spares_link: bool) {
     }
     prologue.extend(saves.map(|(saved, at)| transfer(Operand::read(saved), on_stack(at as i64))));
     prologue.extend(is_dynamic.then(|| copy(FRAME, STACK).with(Effects::VOLATILE)));
-    code.prepend(prologue);
 
     let mut epilogue =
         Vec::from_iter(is_dynamic.then(|| copy(STACK, FRAME).with(Effects::VOLATILE)));
@@ -49,9 +48,9 @@ pub fn finish(code: &mut Code, frame: &Frame, spares_link: bool) {
         epilogue.push(transfer(Operand::write(saved), on_stack(at as i64)));
     }
     epilogue.extend(moves_stack.then(|| move_stack(size)));
+    code.wrap(prologue, &epilogue);
     code.rewrite(|instruction, out| match instruction.kind {
         Kind::Return => {
-            out.extend_from_slice(&epilogue);
             let (mnemonic, to) = instruction
                 .operands
                 .first()
@@ -61,8 +60,10 @@ pub fn finish(code: &mut Code, frame: &Frame, spares_link: bool) {
         }
         _ => out.push(instruction),
     });
-    let below = if moves_stack { 0 } else { size };
-    code.rewrite(|instruction, out| reach(instruction, below, out));
+    code.rewrite(|instruction, out| {
+        let is_below = !moves_stack && !instruction.effects.contains(Effects::FRAMELESS);
+        reach(instruction, if is_below { size } else { 0 }, out)
+    });
 }
 
 /// Spells out an `ai` of an address, and goes by the scratch register to what is too far. The frame lies
