@@ -59,7 +59,7 @@ fn loop_at(code: &Code, flow: &Flow, id: BlockId) -> Option<Original> {
 }
 
 /// The cycles that a turn takes if none overlap.
-fn plain_period(graph: &Graph, costs: &mut Costs) -> i32 {
+fn plain_period(graph: &Graph, clashes: &Clashes, costs: &mut Costs) -> i32 {
     let schedule = list_schedule(graph, &vec![0; graph.size()], &graph.heights(), None, costs);
     let time = |node: usize| schedule.times[node] as i32;
     let edges = graph
@@ -68,9 +68,8 @@ fn plain_period(graph: &Graph, costs: &mut Costs) -> i32 {
         .enumerate()
         .flat_map(|(node, edges)| edges.iter().map(move |edge| (node, edge)));
     let carried = edges.filter(|(_, edge)| edge.turns == 1);
-    carried
-        .map(|(node, edge)| time(node) + edge.latency - time(edge.node))
-        .fold(schedule.length as i32, i32::max)
+    let least = carried.map(|(node, edge)| time(node) + edge.latency - time(edge.node)).fold(schedule.length as i32, i32::max);
+    (least..).find(|&period| !clashes.wrap(&schedule.times, period)).unwrap_or(least)
 }
 
 struct Planner<'a, 'b> {
@@ -83,10 +82,10 @@ struct Planner<'a, 'b> {
 impl Planner<'_, '_> {
     /// The plan with the least period that fits the registers, if that is worth having.
     fn plan(&mut self, code: &Code, body: &Body, graph: &Graph, can_guard: bool) -> Option<Plan> {
-        let plain = plain_period(graph, self.costs);
+        let clashes = Clashes::of(graph, self.costs);
+        let plain = plain_period(graph, &clashes, self.costs);
         let limit = ((plain as f32 * WORTHWHILE.0) as i32).max(plain - WORTHWHILE.1);
         let least = search::least_period(graph, self.costs, limit + 1);
-        let clashes = (least <= limit).then(|| Clashes::of(graph, self.costs))?;
         let periods = std::iter::successors(Some((least, 0)), |&(period, count)| {
             Some((period + 1 + period * count / 48, count + 1))
         });
