@@ -95,7 +95,7 @@ pub(crate) static MACHINE_PASSES: &[Pass] = &[
     machine_pass("reschedule", FROM_OS, scheduling::late, "orders instructions again, with the spills, the prologue and the epilogues").only(PIPELINED).also(&["schedule-insns2"]),
     machine_pass("align-functions", FROM_O2, scheduling::align_functions, "aligns each function"),
     machine_pass("align-loops", FROM_O2, scheduling::align_loops, "aligns the start of each busy loop"),
-    machine_pass("align-jumps", FROM_O2, scheduling::align_jumps, "aligns the busy blocks that are only jumped to"),
+    machine_pass("align-jumps", FROM_O2, scheduling::align_jumps, "aligns the busy blocks that are only jumped to").also(&["align-labels"]),
     machine_pass("align-dbra", FROM_O2, |code, _| m68k::count_down::align_dbra(code), "puts the `dbra` of a short loop at 4n+2, where it takes a clock less").only(Families::M68K),
     switch("padding", FROM_O2, "lets `slot` and `hints` add instructions that do nothing, where they save cycles").only(GROUPED),
     machine_pass("slot", FROM_OS, scheduling::slot, "fits instructions to the aligned groups that issue together").only(GROUPED),

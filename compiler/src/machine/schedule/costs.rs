@@ -165,7 +165,7 @@ impl<'a> Costs<'a> {
                 }
                 // A long constant may take more instructions.
                 Operand::Integer(number) => {
-                    shape.push(0x1000 | (number.unsigned_abs() | 1).ilog2() as u16 / 11)
+                    shape.push(0x1000 + (number.unsigned_abs() | 1).ilog2() as u16 / 11)
                 }
                 Operand::Memory(Address { index, displacement, step, .. }) => {
                     let displacement = match displacement {

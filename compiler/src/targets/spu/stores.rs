@@ -10,6 +10,10 @@ fn is_access(instruction: &Instruction, effects: Effects) -> bool {
     instruction.effects == effects && matches!(instruction.kind, Kind::Plain(_))
 }
 
+fn is_store(instruction: &Instruction) -> bool {
+    is_access(instruction, Effects::STORES)
+}
+
 fn first_register(instruction: &Instruction) -> Option<Register> {
     if let Some(&Operand::Register(register, _)) = instruction.operands.first() {
         Some(register)
@@ -18,19 +22,19 @@ fn first_register(instruction: &Instruction) -> Option<Register> {
     }
 }
 
-/// The position of the latest access with these `effects` to the quadword that `access` names, unless
+/// The position of the latest access that `suits` to the quadword that `access` names, unless
 /// something that `interferes` with it comes after that.
 fn earlier(
     done: &[Option<Instruction>],
-    effects: Effects,
+    suits: impl Fn(&Instruction) -> bool,
     access: &Instruction,
     interferes: impl Fn(&Instruction, &Instruction) -> bool,
 ) -> Option<usize> {
     let recent = || {
         done.iter().enumerate().rev().take(WINDOW).filter_map(|(at, it)| Some((at, it.as_ref()?)))
     };
-    let (position, found) = recent()
-        .find(|(_, it)| is_access(it, effects) && it.operands[1..] == access.operands[1..])?;
+    let (position, found) =
+        recent().find(|(_, it)| suits(it) && it.operands[1..] == access.operands[1..])?;
     let is_in_the_way = |(_, between): (usize, &Instruction)| {
         let mut changes = false;
         between.visit_registers(|register, role| changes |= role.writes() && found.names(register));
@@ -52,16 +56,22 @@ fn holder(
     };
     let wants_value = !code.is_merging(load.place) || reads[&first_register(load)?] > 1;
     // A value is sooner to be had from an earlier load than from the shuffles that follow that.
-    let loaded = earlier(done, Effects::LOADS, load, changes).filter(|_| wants_value);
-    let found = done[loaded.or_else(|| earlier(done, Effects::STORES, load, changes))?].as_mut()?;
+    let is_load = |it: &Instruction| wants_value && is_access(it, Effects::LOADS);
+    let plain = earlier(done, |it| is_load(it) && !code.is_merging(it.place), load, changes);
+    let loaded = plain.or_else(|| earlier(done, is_load, load, changes));
+    let found = done[loaded.or_else(|| earlier(done, is_store, load, changes))?].as_mut()?;
     let register = first_register(found)?;
     if loaded.is_some() {
         found.place = code.join_places(found.place, load.place);
     }
-    // The bytes that the stores have not yet replaced are now needed.
-    let first =
-        first_load(done, load).and_then(|first| first_register(first)).filter(|_| wants_value);
-    first.into_iter().for_each(|first| *reads.entry(first).or_default() += 1);
+    // The bytes that the stores have not yet replaced may now be needed.
+    if wants_value && plain.is_none() {
+        let recent = done.iter().rev().take(2 * WINDOW).flatten();
+        let sources = recent.filter(|it| is_load(it) && it.operands[1..] == load.operands[1..]);
+        sources
+            .filter_map(first_register)
+            .for_each(|source| *reads.entry(source).or_default() += 1);
+    }
     Some(register)
 }
 
@@ -83,12 +93,12 @@ pub fn merge(code: &mut Code) {
                     instruction =
                         Instruction { line: instruction.line, ..Instruction::copy(to, from) };
                 }
-            } else if is_access(&instruction, Effects::STORES) {
+            } else if is_store(&instruction) {
                 let sees = |store: &Instruction, between: &Instruction| {
                     between.effects.intersects(any_access) && code.must_precede(store, between, 0)
                 };
-                if let Some(earlier) = earlier(&done, Effects::STORES, &instruction, sees)
-                    .and_then(|at| done[at].take())
+                if let Some(earlier) =
+                    earlier(&done, is_store, &instruction, sees).and_then(|at| done[at].take())
                 {
                     instruction.place = code.join_places(earlier.place, instruction.place);
                     drop_load(code, &mut done, &instruction, &reads);
@@ -100,15 +110,6 @@ pub fn merge(code: &mut Code) {
     }
 }
 
-/// The load from memory that the stores to the quadword of `access` start from.
-fn first_load<'a>(
-    done: &'a mut [Option<Instruction>],
-    access: &Instruction,
-) -> Option<&'a mut Instruction> {
-    let mut recent = done.iter_mut().rev().take(2 * WINDOW).flatten();
-    recent.find(|it| is_access(it, Effects::LOADS) && it.operands[1..] == access.operands[1..])
-}
-
 /// Drops the load that a merged store starts from, if that replaces every byte.
 fn drop_load(
     code: &mut Code,
@@ -116,7 +117,14 @@ fn drop_load(
     store: &Instruction,
     reads: &FxHashMap<Register, u32>,
 ) {
-    let load = first_load(done, store);
+    // A load before a store that has stayed is that one's.
+    let is_later = |it: &&mut Instruction| !is_store(it) || it.operands[1..] != store.operands[1..];
+    let mut recent = done.iter_mut().rev().take(2 * WINDOW).flatten().take_while(is_later);
+    let load = recent.find(|it| {
+        is_access(it, Effects::LOADS)
+            && code.is_merging(it.place)
+            && it.operands[1..] == store.operands[1..]
+    });
     if let Some((register, load)) = load.and_then(|load| Some((first_register(load)?, load)))
         && reads.get(&register) == Some(&1)
         && code.make_whole(store.place, load.place)

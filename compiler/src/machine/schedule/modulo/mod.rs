@@ -68,7 +68,9 @@ fn plain_period(graph: &Graph, clashes: &Clashes, costs: &mut Costs) -> i32 {
         .enumerate()
         .flat_map(|(node, edges)| edges.iter().map(move |edge| (node, edge)));
     let carried = edges.filter(|(_, edge)| edge.turns == 1);
-    let least = carried.map(|(node, edge)| time(node) + edge.latency - time(edge.node)).fold(schedule.length as i32, i32::max);
+    let least = carried
+        .map(|(node, edge)| time(node) + edge.latency - time(edge.node))
+        .fold(schedule.length as i32, i32::max);
     (least..).find(|&period| !clashes.wrap(&schedule.times, period)).unwrap_or(least)
 }
 

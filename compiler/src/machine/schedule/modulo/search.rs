@@ -112,8 +112,12 @@ impl Clashes {
     /// Whether nodes at these times would clash with themselves, a period later.
     pub fn wrap(&self, times: &[u32], period: i32) -> bool {
         let near = |(_, time): &(usize, i32)| *time < u8::BITS as i32;
-        let timed = || times.iter().enumerate().map(|(node, &time)| (self.kinds[node], time as i32));
-        timed().filter(near).any(|(later, start)| timed().any(|(first, time)| self.banned[first][later].contains(&(period + start - time))))
+        let timed =
+            || times.iter().enumerate().map(|(node, &time)| (self.kinds[node], time as i32));
+        timed().filter(near).any(|(later, start)| {
+            timed()
+                .any(|(first, time)| self.banned[first][later].contains(&(period + start - time)))
+        })
     }
 
     /// How much a node keeps others out.

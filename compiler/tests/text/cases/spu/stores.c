@@ -48,6 +48,18 @@ void doubled(void) {
     words[0] *= 2, words[1] *= 2, words[2] *= 2, words[3] *= 2;
 }
 
+// Or if what is first stored may be read.
+// run: spu
+// in: seen_between
+// check: lqr \$\d+,words
+// check: stqr
+int seen_between(int *p, int a) {
+    words[0] = a;
+    int seen = *p;
+    words[0] = words[1] = words[2] = words[3] = seen;
+    return seen;
+}
+
 // One stream gathers in a register. Two may share a quadword.
 // run: spu -fno-unroll -fno-vectorise -dump=gather-stores
 // in: one_stream
