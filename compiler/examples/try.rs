@@ -1,5 +1,5 @@
 //! try TARGET [OPTION]… FILE…: writes each file's assembly to stdout, or with `-o DIR` to DIR/NAME.s.
-#[path = "../tests/text/processors.rs"]
+#[path = "../../runtime/build/processors.rs"]
 mod processors;
 
 use cyclade_compiler::{Options, passes::Level};
@@ -15,7 +15,7 @@ fn main() {
     let is_finite = std::env::args()
         .any(|argument| argument == "-ffinite-math-only" || argument == "-ffast-math");
     let processors::Processor { target, model, family: own } =
-        processors::named(&arguments.next().unwrap(), is_finite).unwrap();
+        processors::named(&arguments.next().unwrap(), is_finite, 256).unwrap();
     let (mut options, mut only, mut directory, mut status) = (Options::default(), false, None, 0);
     (options.level, options.model) = (Level::Speed, Some(model));
     options.reading.read_file = |path, _| std::fs::read(path);

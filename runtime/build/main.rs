@@ -2,12 +2,13 @@
 
 mod index;
 mod pieces;
+mod processors;
 
 use cyclade_assembler::Source;
 use cyclade_compiler::passes::Level;
-use cyclade_compiler::target::Target;
-use cyclade_compiler::{Options, compile, ir::Type, preprocess, targets};
+use cyclade_compiler::{Options, compile, preprocess};
 use pieces::Unit;
+use processors::Processor;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -15,22 +16,23 @@ use std::path::{Path, PathBuf};
 struct Variant {
     /// The name of its table.
     name: &'static str,
-    /// Its directory under `targets`.
-    directory: &'static str,
+    /// The processor that it is scheduled for.
+    cpu: &'static str,
     is_linux: bool,
     /// What starts a comment in its assembly source.
     comment: char,
-    target: fn() -> Box<dyn Target>,
 }
 
-#[rustfmt::skip]
+/// The shortest vector registers of any RISC-V processor with V.
+const VLEN: u64 = 128;
+
 const VARIANTS: &[Variant] = &[
-    Variant { name: "ALPHA", directory: "alpha", is_linux: true, comment: '#', target: || Box::new(targets::Alpha::new(false, false)) },
-    Variant { name: "ALPHA_BWX", directory: "alpha", is_linux: true, comment: '#', target: || Box::new(targets::Alpha::new(true, false)) },
-    Variant { name: "RV32", directory: "riscv", is_linux: true, comment: '#', target: || Box::new(targets::RiscV::new(Type::I32, 128)) },
-    Variant { name: "RV64", directory: "riscv", is_linux: true, comment: '#', target: || Box::new(targets::RiscV::new(Type::I64, 128)) },
-    Variant { name: "SPU", directory: "spu", is_linux: false, comment: '#', target: || Box::new(targets::Spu::new(false)) },
-    Variant { name: "M68K", directory: "m68k", is_linux: true, comment: '|', target: || Box::new(targets::M68k::new()) },
+    Variant { name: "ALPHA", cpu: "21164", is_linux: true, comment: '#' },
+    Variant { name: "ALPHA_BWX", cpu: "21164a", is_linux: true, comment: '#' },
+    Variant { name: "RV32", cpu: "rv32", is_linux: true, comment: '#' },
+    Variant { name: "RV64", cpu: "x60", is_linux: true, comment: '#' },
+    Variant { name: "SPU", cpu: "spu", is_linux: false, comment: '#' },
+    Variant { name: "M68K", cpu: "68020", is_linux: true, comment: '|' },
 ];
 
 /// The files in a directory and below it, in order.
@@ -45,8 +47,12 @@ fn files(directory: &Path) -> Vec<PathBuf> {
 }
 
 impl Variant {
+    fn processor(&self) -> Processor {
+        processors::named(self.cpu, false, VLEN).expect("it is built in")
+    }
+
     fn own(&self) -> PathBuf {
-        Path::new("targets").join(self.directory)
+        Path::new("targets").join(self.processor().family)
     }
 
     fn header_directories(&self) -> [PathBuf; 2] {
@@ -63,9 +69,9 @@ impl Variant {
 
     fn unit(&self, path: &Path) -> Option<Unit> {
         let extension = path.extension()?.to_str().filter(|end| ["c", "s", "S"].contains(end))?;
-        let (name, target) = (path.to_string_lossy(), (self.target)());
+        let (name, Processor { target, model, .. }) = (path.to_string_lossy(), self.processor());
         let source = Source::decode(&*name, &fs::read(path).expect("a readable source"));
-        let mut options = Options { level: Level::Speed, ..Options::default() };
+        let mut options = Options { level: Level::Speed, model: Some(model), ..Options::default() };
         // The library also serves processors whose vector unit is turned off.
         options.switches.push(("vectorise".into(), false));
         options.reading.read_file = |path, _| fs::read(path);

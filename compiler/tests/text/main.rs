@@ -12,6 +12,7 @@
 //! Runs of white space in the text are one space. `CASE=word cargo test` runs the files whose paths
 //! hold that word.
 
+#[path = "../../../runtime/build/processors.rs"]
 mod processors;
 
 mod manual;
@@ -32,7 +33,7 @@ fn compile(path: &Path, text: &str, command: &str) -> Result<Vec<String>, String
     let is_finite = command.contains("-ffinite-math-only");
     let name = words.next().unwrap_or("");
     let processors::Processor { target, model, family } =
-        processors::named(name, is_finite).ok_or(format!("no target is called `{name}`"))?;
+        processors::named(name, is_finite, 256).ok_or(format!("no target is called `{name}`"))?;
     let mut options =
         Options { level: Level::Speed, verifies: true, model: Some(model), ..Options::default() };
     let runtime = root().join("../runtime");

@@ -321,7 +321,7 @@ pub fn run(code: &mut Code, timer: &mut Timer, may_pad: bool) {
     let hints = hinter.plan(code);
     let targets: Vec<_> = hints.iter().filter_map(|hint| hinter.target(hint.branch)).collect();
     let is_odd: Vec<_> =
-        (0..hinter.lines.len()).map(|line| hinter.address(line) % PAIR != 0).collect();
+        (0..hinter.lines.len()).map(|line| !hinter.address(line).is_multiple_of(PAIR)).collect();
 
     // A branch that is hinted starts a block, which gives it a label.
     let mut labels = FxHashMap::<usize, (BlockId, u64)>::default();

@@ -71,11 +71,13 @@ pub struct Body {
     pub invariants: FxHashSet<Register>,
 }
 
+/// What the registers that a node reads hold, with their positions and roles.
+type Reads = SmallVec<[(usize, Held, Role); 3]>;
+
 struct Reader<'a> {
     code: &'a Code,
     held: FxHashMap<Register, Held>,
-    /// Each node, and what the registers that it reads hold, with their positions and roles.
-    nodes: Vec<(Node, SmallVec<[(usize, Held, Role); 3]>)>,
+    nodes: Vec<(Node, Reads)>,
 }
 
 fn is_movable(instruction: &Instruction) -> bool {
@@ -133,12 +135,7 @@ impl Reader<'_> {
         self.held.get(&register).copied().unwrap_or(Held::Entered(register))
     }
 
-    fn add(
-        &mut self,
-        instruction: Instruction,
-        reads: SmallVec<[(usize, Held, Role); 3]>,
-        result: Option<Class>,
-    ) -> Held {
+    fn add(&mut self, instruction: Instruction, reads: Reads, result: Option<Class>) -> Held {
         let node = Node { instruction, inputs: SmallVec::new(), result, initial: None, step: None };
         self.nodes.push((node, reads));
         Held::Made(Source { node: self.nodes.len() - 1, turns: 0 })
@@ -225,7 +222,7 @@ impl Body {
         }
         // A value can be overwritten only once in a turn, and only if the loop makes it anew.
         let is_shared = |reader: &Reader, held| {
-            let overwrites = |(_, reads): &(Node, SmallVec<[(usize, Held, Role); 3]>)| {
+            let overwrites = |(_, reads): &(Node, Reads)| {
                 reads.iter().any(|&(_, other, role)| other == held && role == Role::Update)
             };
             matches!(held, Held::Entered(register) if !changed.contains(&register))

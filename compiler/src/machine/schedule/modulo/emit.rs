@@ -13,8 +13,9 @@ use rustc_hash::FxHashMap;
 /// How often a loop is taken to be too short for its kernel.
 const SHORT_SHARE: f32 = 0.05;
 
-/// Results, by their nodes and turns.
-type Results = FxHashMap<(usize, i32), Register>;
+/// A node, and a turn of the loop.
+type Turn = (usize, i32);
+type Results = FxHashMap<Turn, Register>;
 
 /// The blocks of a loop as it was.
 #[derive(Clone, Copy)]
@@ -173,7 +174,7 @@ impl Emitter<'_> {
     }
 
     /// The results that the epilogue takes from the kernel, and its instructions. The last turn is turn 0.
-    fn epilogue(&mut self) -> (Vec<((usize, i32), Register)>, Vec<Instruction>) {
+    fn epilogue(&mut self) -> (Vec<(Turn, Register)>, Vec<Instruction>) {
         let (body, plan) = (self.body, self.plan);
         let (mut results, mut inherited, mut out) = (Results::default(), Vec::new(), Vec::new());
         let mut find = |emitter: &mut Self, results: &mut Results, node: usize, turn: i32| {

@@ -1,4 +1,4 @@
-//! The targets and the models of the built-in processors.
+//! The targets and the models of the built-in processors. The compiler's text tests share this.
 
 use cyclade_compiler::model::{Model, Simulated};
 use cyclade_compiler::target::Target;
@@ -28,8 +28,8 @@ fn parameters(files: &[&str]) -> Parameters {
     parameters
 }
 
-/// The processor of that name.
-pub fn named(name: &str, is_finite: bool) -> Option<Processor> {
+/// The processor of that name, with code for vector registers of `vlen` bits if it is a RISC-V.
+pub fn named(name: &str, is_finite: bool, vlen: u64) -> Option<Processor> {
     let (target, model, family): (Box<dyn Target>, Arc<dyn Model>, _) = match name {
         "21164" | "21164a" => {
             let has_bwx = name == "21164a";
@@ -64,7 +64,7 @@ pub fn named(name: &str, is_finite: bool) -> Option<Processor> {
             let processor = rvv::RiscV::new(&parameters(&rvv::PROCESSOR_FILES[..1]), xlen).unwrap();
             let syntax = |own: &rvv::RiscV| rvv::RiscVSyntax::new(own.isa());
             (
-                Box::new(targets::RiscV::new(word, 256)),
+                Box::new(targets::RiscV::new(word, vlen)),
                 Arc::new(Simulated { processor, syntax }),
                 "riscv",
             )
