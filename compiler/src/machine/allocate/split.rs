@@ -282,6 +282,7 @@ impl Allocator<'_> {
             generation < LAST_GENERATION
                 && a.block == b.block
                 && b.reads
+                && (a.reads || !self.memory.has_recipe(index))
                 && b.points.start - a.points.end <= RUN_GAP
                 && !(is_kept(a) || is_kept(b))
                 && meeting(&ranges, &both).count() == 1
@@ -289,10 +290,11 @@ impl Allocator<'_> {
         };
         let runs = Vec::from_iter(touches.chunk_by(are_near).filter(|run| !is_kept(&run[0])));
         // A run that is the whole piece would only fail again.
-        let is_whole = runs.len() == 1 && runs[0].len() == touches.len();
-        for run in runs
-            .into_iter()
-            .flat_map(|run| run.chunks(if is_whole && generation > 0 { 1 } else { run.len() }))
+        let is_whole = runs.len() == 1
+            && runs[0].len() == touches.len()
+            && ranges.len() == 1
+            && ranges[0].start == touches[0].points.start;
+        for run in runs.into_iter().flat_map(|run| run.chunks(if is_whole { 1 } else { run.len() }))
         {
             let points = Ranges::from_iter([run[0].points.start..run[run.len() - 1].points.end]);
             let generation = (generation + 1).max(LAST_GENERATION - 1);

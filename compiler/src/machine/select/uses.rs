@@ -22,6 +22,8 @@ pub(super) struct Uses {
     accesses: Table<Value, Option<u32>>,
     /// The last instruction that uses each value. It is the value itself if an exit uses it later.
     last_users: Table<Value, Option<Value>>,
+    /// The parameter of a loop that each value is on its way to.
+    goals: Table<Value, Option<Value>>,
     /// The sums of each value with a constant.
     steps: FxHashMap<Value, SmallVec<[(Value, i64); 2]>>,
     /// The classes that values have been asked for in, where those are not their own.
@@ -38,6 +40,7 @@ impl Uses {
         let (steps, wishes) = Default::default();
         let mut uses = Self {
             last_users: function.values.parallel(None),
+            goals: function.values.parallel(None),
             places,
             accesses,
             steps,
@@ -50,6 +53,15 @@ impl Uses {
             for used in block.exit.uses() {
                 uses.accesses[used] = None;
                 uses.last_users[used].get_or_insert(used);
+            }
+            for edge in &block.exit.edges {
+                let goes_back = uses.dominators.dominates(edge.to, id);
+                for (&parameter, &argument) in
+                    function.blocks[edge.to].parameters.iter().zip(&edge.arguments)
+                {
+                    let goal = if goes_back { Some(parameter) } else { uses.goals[parameter] };
+                    uses.goals[argument] = uses.goals[argument].filter(|_| !goes_back).or(goal);
+                }
             }
             block.parameters.iter().for_each(|&parameter| uses.places[parameter] = Some((id, 0)));
             for (position, &value) in block.body.iter().enumerate().rev() {
@@ -77,6 +89,7 @@ impl Uses {
         };
         for &operand in &made.operands {
             self.last_users[operand].get_or_insert(value);
+            self.goals[operand] = self.goals[operand].or(self.goals[value]);
             self.accesses[operand] = self.accesses[operand].zip(through.take()).map(|(a, b)| a + b);
         }
     }
@@ -106,6 +119,11 @@ impl<'a> Selector<'a> {
     /// Whether an earlier instruction is likely to be the last `user` of a value.
     pub fn dies_in(&self, value: Value, user: Value) -> bool {
         self.facts.last_users[value] == Some(user) && self.is_made_as_often(value)
+    }
+
+    /// The parameter of a loop that the value which is being selected is on its way to.
+    pub fn goal(&self) -> Option<Value> {
+        self.facts.goals[*self.function.blocks[self.epoch.0].body.get(self.facts.position)?]
     }
 
     /// How many loads and stores go through a value, if it has no other use.

@@ -60,7 +60,10 @@ fn decrement(instructions: &[Instruction]) -> Option<(usize, Register, Type)> {
 pub fn use_dbra(code: &mut Code) {
     let (positions, mut counts) = (positions(code), vec![0]);
     for &block in &code.order {
-        let weight = |it: &Instruction| if matches!(it.kind, Kind::Inline(_)) { REACH } else { 1 };
+        let weight = |it: &Instruction| match &it.kind {
+            Kind::Inline(assembly) if !assembly.template.trim().is_empty() => REACH,
+            _ => 1,
+        };
         counts.push(
             counts[counts.len() - 1]
                 + 1

@@ -103,14 +103,14 @@ impl Selection<'_, '_> {
         }
     }
 
-    /// Whether a value is a parameter that is on its way round a loop, or is worked out from one.
-    fn is_carried(&self, value: Value, depth: u32) -> bool {
+    /// Whether a value is a parameter, which must be `goal` if there is one, or can take over its register.
+    fn is_carried(&self, value: Value, goal: Option<Value>, depth: u32) -> bool {
         let made = self.selector.definition(value);
         let goes_on = |&operand: &Value| {
-            self.selector.dies_in(operand, value) && self.is_carried(operand, depth + 1)
+            self.selector.dies_in(operand, value) && self.is_carried(operand, goal, depth + 1)
         };
         match made.op {
-            Op::Parameter => true,
+            Op::Parameter => goal.is_none_or(|goal| goal == value),
             Op::Binary(operator, _) if depth < CHAIN_LIMIT => {
                 made.operands.iter().take(1 + usize::from(operator.commutes())).any(goes_on)
             }
@@ -122,10 +122,13 @@ impl Selection<'_, '_> {
     pub(super) fn in_order(&self, a: Value, b: Value) -> [Value; 2] {
         let rank = |value| match self.selector.definition(value).op {
             Op::Integer(_) | Op::Bits(_) | Op::Address(..) => 6,
-            _ if self.loaded_from(value).is_some() => 2,
-            _ if self.selector.dies_here(value) => u32::from(!self.is_carried(value, 0)),
-            Op::Parameter if self.selector.is_made_as_often(value) => 3,
-            _ => 4,
+            _ if self.loaded_from(value).is_some() => 3,
+            _ if self.selector.dies_here(value) => [self.selector.goal(), None]
+                .into_iter()
+                .take_while(|&goal| !self.is_carried(value, goal, 0))
+                .count(),
+            Op::Parameter if self.selector.is_made_as_often(value) => 4,
+            _ => 5,
         };
         if rank(a) > rank(b) { [b, a] } else { [a, b] }
     }
