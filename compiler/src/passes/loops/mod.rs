@@ -6,6 +6,7 @@ mod copy;
 mod counters;
 mod effects;
 mod exit_test;
+mod flatten;
 mod grouped;
 mod hoist;
 mod idioms;
@@ -47,8 +48,8 @@ mod rows {
     pub const COMPARE_POINTERS: Pass = pass("exit-test", FROM_O1, exit_test::compare_pointers, "ends a loop by one of its pointers, so that its index goes").only(Families::RISCV).also(&["ivopts"]);
     pub const COUNT_DOWN: Pass = pass("count-down", FROM_O1, exit_test::count_down, "ends a loop by a counter that goes down to 0, or to -1 for `dbra`").only(Families::RISCV.complement()).also(&["branch-count-reg"]);
     pub const UNSWITCH: Pass = pass("unswitch", FROM_O2, unswitch::run, "copies a small loop for each way of a branch that never changes in it").also(&["unswitch-loops"]);
-    pub const UNROLL_SHORT: Pass = pass("unroll-fully", FROM_O2, unroll::fully_at_first, "replaces a short loop with copies of its body").also(&["peel-loops"]);
-    pub const UNROLL_FULLY: Pass = pass(UNROLL_SHORT.name, FROM_O2, unroll::fully, UNROLL_SHORT.description).also(UNROLL_SHORT.aliases);
+    pub const UNROLL_SHORT: Pass = pass("unroll-fully", FROM_O2, flatten::run_early, "replaces a short loop with copies of its body").also(&["peel-loops"]);
+    pub const UNROLL_FULLY: Pass = pass(UNROLL_SHORT.name, FROM_O2, flatten::run, UNROLL_SHORT.description).also(UNROLL_SHORT.aliases);
     pub const JAM: Pass = pass("jam", FROM_O2, jam::run, "takes several turns of outer loops through an inner loop together").also(&["loop-unroll-and-jam"]);
     pub const VECTORISE: Pass = pass("vectorise", FROM_O2, vectorise::run, "strip-mines inner loops for the vector unit").only(Families::RISCV).also(&["tree-vectorize", "tree-loop-vectorize", "vectorize"]);
     pub const IDIOMS: Pass = pass("loop-idioms", FROM_O2, idioms::run, "calls `memset` or `memcpy` for a loop that fills or copies bytes or halves").only(Families::RISCV.complement()).also(&["tree-loop-distribute-patterns"]);

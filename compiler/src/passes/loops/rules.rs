@@ -25,7 +25,7 @@ impl Rules {
         match context.target.family() {
             Families::ALPHA => Self { variables: 14, saved_variables: 3, reach: 30_000, unrolled: 96, flattened: 128, jammed: 4 },
             // Its cache holds 256 bytes.
-            Families::M68K => Self { variables: 5, saved_variables: 3, reach: 30_000, unrolled: 48, flattened: 16, jammed: 2 },
+            Families::M68K => Self { variables: 5, saved_variables: 3, reach: 30_000, unrolled: 60, flattened: 16, jammed: 2 },
             Families::SPU => Self { variables: 32, saved_variables: 12, reach: 7_000, unrolled: 96, flattened: 96, jammed: 4 },
             _ => Self { variables: 14, saved_variables: 6, reach: 1_600, unrolled: 96, flattened: 192, jammed: 4 },
         }

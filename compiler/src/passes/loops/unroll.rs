@@ -1,17 +1,17 @@
-//! Unrolls inner loops, by a factor or altogether.
+//! Unrolls inner loops by a factor.
 
 use super::copy::{copy_loop, jump};
 use super::effects::is_idle;
 use super::grouped::{Group, run_first};
 use super::induction::Inductions;
-use super::nest::{Loop, Nest, Way};
+use super::nest::{Loop, Nest};
 use super::overlap::{Stream, Tests, bundles, pairs, streams};
 use super::polynomial::Polynomial;
 use super::rules::Rules;
 use super::tidy;
 use super::trips::Trips;
-use crate::ir::{Binary, Constant, Edge, Function, Instruction, Op, Promise, Value};
-use crate::passes::{Context, Level, promote};
+use crate::ir::{Binary, Edge, Function, Instruction, Op, Promise, Value};
+use crate::passes::{Context, Level};
 use crate::target::Families;
 use rustc_hash::FxHashMap;
 
@@ -21,16 +21,9 @@ pub const GROWTH: usize = 6000;
 const LARGEST: usize = 1024;
 /// The most comparisons that are made before a loop so that its loads can pass its stores.
 const TESTS: usize = 6;
-/// The most turns of a loop that is unrolled altogether, and of one that makes calls.
-const MOST_TURNS: u64 = 16;
-const FEW_TURNS: u64 = 4;
-/// The fewest turns that are left to the vectoriser, and the same for a reduction inside another loop.
-const VECTOR_TURNS: [u64; 2] = [8, 12];
-/// How often a loop that has become innermost is looked at in its turn.
-const ROUNDS: usize = 3;
 
 /// The size of a loop that can be unrolled. An idle one is there only because it is to be kept.
-fn size(function: &Function, shape: &Loop) -> Option<usize> {
+pub fn size(function: &Function, shape: &Loop) -> Option<usize> {
     let is_plain =
         shape.height == 0 && !function.blocks[shape.header].is_cold && !is_idle(function, shape);
     shape.size(function).filter(|_| is_plain)
@@ -159,112 +152,6 @@ fn chain(
     let (end, last) = copies.pop().expect("there are several");
     end.back.edge_mut(function).to = header;
     Group { shape: Loop { header, ..end }, last }
-}
-
-/// Unrolls short loops altogether, but for those that may yet be vectorised.
-pub fn fully_at_first(function: &mut Function, context: &mut Context) {
-    fully_unless(function, context, context.settings.is_on("vectorise"));
-}
-
-pub fn fully(function: &mut Function, context: &mut Context) {
-    fully_unless(function, context, false);
-}
-
-fn fully_unless(function: &mut Function, context: &mut Context, awaits_vectoriser: bool) {
-    let largest = Rules::of(context).flattened << u32::from(context.level == Level::Most);
-    let mut room = GROWTH;
-    for _ in 0..ROUNDS {
-        let (Some(nest), before) = (Nest::of(function, context), room) else { break };
-        for shape in &nest.loops {
-            let (Some(size), Some(&exit)) = (size(function, shape), shape.exits.last()) else {
-                continue;
-            };
-            let mut inductions = Inductions::of(function, shape);
-            let turns = match inductions.trips(function, &nest, exit) {
-                Some(trips) => trips.turns().filter(|&turns| {
-                    let carries = inductions.variables(function).len()
-                        < function.blocks[shape.header].parameters.len();
-                    let is_reduction = carries && nest.tree.all[shape.id].parent.is_some();
-                    !awaits_vectoriser || turns < VECTOR_TURNS[usize::from(is_reduction)]
-                }),
-                None => rehearse(function, shape, exit).filter(|_| size <= largest),
-            };
-            let Some(turns) = turns.filter(|&turns| turns <= MOST_TURNS) else { continue };
-            // The step, the test and the branch go.
-            let total = size.saturating_sub(3).max(1) * turns as usize;
-            if (turns == 1 || total <= largest && (turns <= FEW_TURNS || !shape.calls(function)))
-                && total <= room
-            {
-                room -= total;
-                flatten(function, shape, exit, turns);
-            }
-        }
-        if !tidy(function, context, room < before) {
-            break;
-        }
-        // Small arrays may now have only constant indices.
-        if context.settings.is_on("promote") && !function.slots.is_empty() {
-            promote::run(function, context);
-            tidy(function, context, true);
-        }
-    }
-}
-
-/// Replaces a loop with a copy for each of its turns, in the last of which `exit` is taken.
-fn flatten(function: &mut Function, shape: &Loop, exit: Way, turns: u64) {
-    let index = shape.exits.iter().position(|&other| other == exit).expect("it is an exit");
-    let mut way_in = shape.entry;
-    for _ in 1..turns {
-        let (copy, _) = copy_loop(function, shape);
-        way_in.edge_mut(function).to = copy.header;
-        let onward = Way { position: 1 - exit.position, ..copy.exits[index] };
-        jump(function, onward.from, onward.edge(function).clone());
-        way_in = if onward == copy.back { Way { position: 0, ..onward } } else { copy.back };
-    }
-    way_in.edge_mut(function).to = shape.header;
-    jump(function, exit.from, exit.edge(function).clone());
-}
-
-/// The turns of a loop whose last test follows from constants alone, as with a shifted bit, if they are few.
-fn rehearse(function: &Function, shape: &Loop, exit: Way) -> Option<u64> {
-    shape.last_exit(function).filter(|&last| last == exit)?;
-    let (body, parameters) =
-        (&function.blocks[exit.from], &function.blocks[shape.header].parameters);
-    let mut known = FxHashMap::default();
-    let constant = |known: &FxHashMap<Value, Constant>, value| {
-        function.as_constant(value).or(known.get(&value).copied())
-    };
-    for turns in 1..=MOST_TURNS {
-        let way = if turns == 1 { shape.entry } else { shape.back };
-        let given = parameters.iter().zip(&way.edge(function).arguments);
-        known = given.filter_map(|(&to, &from)| Some((to, constant(&known, from)?))).collect();
-        for value in shape.instructions(function) {
-            let Instruction { op, ty, operands, .. } = &function.values[value];
-            let result = match (
-                op,
-                operands
-                    .iter()
-                    .map(|&it| constant(&known, it))
-                    .collect::<Option<Vec<_>>>()
-                    .as_deref(),
-            ) {
-                (&Op::Binary(operator, _), Some(&[a, b])) if ty.is_integer() => {
-                    a.binary(operator, b, *ty)
-                }
-                (&Op::Compare(relation), Some(&[a, b])) if !relation.is_float() => a
-                    .compare(relation, b, function.type_of(operands[0]))
-                    .map(|holds| Constant::Integer(holds.into())),
-                _ => None,
-            };
-            known.extend(result.map(|result| (value, result)));
-        }
-        if (constant(&known, body.exit.operands[0])? == Constant::Integer(0))
-            == (exit.position == 1)
-        {
-            return Some(turns);
-        }
-    }
-    None
 }
 
 /// Roughly the cycles that a turn must wait for the turn before.

@@ -13,6 +13,8 @@ const CHANGE: f32 = 2.0;
 const ENTRY: f32 = 4.0;
 const TEST: f32 = 3.0;
 const TOTAL: f32 = 16.0;
+/// The share of other work that an ordered sum hides.
+const OVERLAPPED: f32 = 0.75;
 
 /// The cycles of a turn of a loop that has `tests` before it.
 pub fn per_turn(program: &Program, plan: &Plan, vlen: u32, tests: usize) -> f32 {
@@ -39,7 +41,12 @@ pub fn per_turn(program: &Program, plan: &Plan, vlen: u32, tests: usize) -> f32 
     let mut widths: Vec<_> = listing.strip.iter().filter_map(|step| step.sew).collect();
     widths.dedup();
     let changes = widths.len().saturating_sub(1) as f32;
-    let strip = STRIP + CHANGE * changes + memory.max(arithmetic) + memory.min(arithmetic) / 2.0;
+    let mut strip =
+        STRIP + CHANGE * changes + memory.max(arithmetic) + memory.min(arithmetic) / 2.0;
+    // The rest of the next strip is done while an ordered sum goes on.
+    let ordered: f32 =
+        listing.strip.iter().filter(|step| step.pace == Pace::OrderedSum).map(cycles).sum();
+    strip -= ordered.min(strip - ordered) * OVERLAPPED;
     let folds = listing.totals.iter().map(|total| TOTAL + 3.0 * program.width(total.lanes) as f32);
     let once =
         ENTRY + TEST * tests as f32 + listing.setup.iter().map(cycles).chain(folds).sum::<f32>();

@@ -7,9 +7,10 @@ use super::masks::Turns;
 use super::{Argument, Lanes, Outcome, Pace, Step, Total};
 use crate::ir::{Binary, Conversion, Op, Value};
 use crate::passes::loops::Carried;
+use rustc_hash::FxHashSet;
 
-/// How far a value is searched for what is carried.
-const DEPTH: u32 = 8;
+/// The most instructions between a total and its next value.
+const DEPTH: u32 = 16;
 
 /// A turn's change to a total.
 struct Update {
@@ -94,7 +95,7 @@ impl Lowering<'_> {
     pub fn is_delay(&self, carried: &Carried) -> bool {
         !self.is_reversed
             && !self.plan.results.contains(&carried.next)
-            && !self.comes_from(carried.parameter, carried.next, DEPTH)
+            && !self.comes_from(carried.parameter, carried.next)
     }
 
     /// Such a value: the lanes of this turn's, moved up by one.
@@ -178,13 +179,15 @@ impl Lowering<'_> {
     }
 
     /// Whether a value is worked out from the total in this turn.
-    fn comes_from(&self, parameter: Value, value: Value, depth: u32) -> bool {
-        let sources = self.sources(value).into_iter().flatten().map(|(source, _)| source);
-        let mut sources = sources.chain(self.function.values[value].operands.iter().copied());
-        value == parameter
-            || depth > 0
-                && !self.is_outside(value)
-                && sources.any(|it| self.comes_from(parameter, it, depth - 1))
+    fn comes_from(&self, parameter: Value, value: Value) -> bool {
+        let (mut pending, mut seen) = (vec![value], FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            if !self.is_outside(value) && seen.insert(value) {
+                pending.extend(self.sources(value).into_iter().flatten().map(|(source, _)| source));
+                pending.extend(&self.function.values[value].operands);
+            }
+        }
+        seen.contains(&parameter)
     }
 
     /// Finds the updates that lead from the total to `value`, in some of the turns.
@@ -235,7 +238,7 @@ impl Lowering<'_> {
             _ => return self.trace_choice(parameter, value, turns, depth, found),
         };
         let [earlier, operand] =
-            if commutes && !self.comes_from(parameter, a, depth) { [b, a] } else { [a, b] };
+            if commutes && !self.comes_from(parameter, a) { [b, a] } else { [a, b] };
         self.trace(parameter, earlier, turns, depth, found)?;
         found.push(Update { stem, fold, operand, turns });
         Some(())

@@ -65,3 +65,17 @@ void sweep(double a[][64], double *restrict b) {
     for (int i = 1; i < 60; i++)
         for (int j = 0; j < 60; j++) a[i][j] = a[i - 1][j + 1] * b[j];
 }
+
+// run: x60
+
+// The table is read while compiling.
+// in: probes
+// not: steps
+// count: 8 lbu
+static const signed char steps[8] = {-21, -19, -12, -8, 8, 12, 19, 21};
+int probes(char *board) { for (int i = 0; i < 8; i++) if (board[steps[i]] == 1) return 1; return 0; }
+
+// in: shifted
+// count: 4 call
+void call(int);
+void shifted(void) { for (int bit = 8; bit; bit >>= 1) call(bit); }
