@@ -374,7 +374,8 @@ impl Function {
         })
     }
 
-    /// Whether each value has its sign extended somewhere in `blocks`.
+    /// Whether each value has its sign extended somewhere in `blocks`, or is a parameter that is
+    /// handed to one which has.
     pub fn sign_extended(&self, blocks: &[BlockId]) -> Table<Value, bool> {
         let mut is_extended = self.values.parallel(false);
         let instructions = blocks
@@ -384,6 +385,14 @@ impl Function {
         let extensions = instructions
             .filter(|instruction| instruction.op == Op::Convert(Conversion::SignExtend));
         extensions.for_each(|extension| is_extended[extension.operands[0]] = true);
+        for edge in blocks.iter().rev().flat_map(|&block| &self.blocks[block].exit.edges) {
+            for (&parameter, &argument) in
+                self.blocks[edge.to].parameters.iter().zip(&edge.arguments)
+            {
+                is_extended[argument] |=
+                    is_extended[parameter] && self.values[argument].op == Op::Parameter;
+            }
+        }
         is_extended
     }
 

@@ -55,8 +55,12 @@ impl Hazards {
         // From the least that is wrong, which is for the very next turn.
         let distance = apart.offset(ahead.size() - 1 - step)?;
         if let Some(distance) = distance.as_constant(ty) {
-            let is_beyond = turns.is_some_and(|turns| distance / step >= turns);
-            if distance < 0 || is_beyond || distance % step >= behind.size() + ahead.size() - 1 {
+            // How far from a whole number of steps the two still touch.
+            let touching = behind.size() + ahead.size() - 1;
+            let is_beyond = turns.is_some_and(|turns| {
+                distance >= (turns - 2).saturating_mul(step).saturating_add(touching)
+            });
+            if distance < 0 || is_beyond || distance % step >= touching {
                 return Some(());
             } else if distance / step < 16 {
                 return None;

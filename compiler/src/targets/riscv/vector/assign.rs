@@ -21,12 +21,7 @@ struct Assigner {
 pub fn assign(listing: &Listing, lmul: u32) -> Option<Program> {
     let mut last_uses = vec![0; listing.count];
     for (position, step) in listing.strip.iter().enumerate() {
-        let used = step.forms[0]
-            .sources()
-            .chain(step.mask)
-            .chain(step.result)
-            .chain(step.fields.iter().copied());
-        used.for_each(|lanes| last_uses[lanes.number] = position);
+        step.named().for_each(|lanes| last_uses[lanes.number] = position);
     }
     let lasting = listing.setup.iter().filter_map(|step| step.result);
     lasting.clone().for_each(|lanes| last_uses[lanes.number] = ALWAYS);

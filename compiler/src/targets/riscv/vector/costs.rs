@@ -32,8 +32,7 @@ pub fn per_turn(program: &Program, plan: &Plan, vlen: u32, tests: usize) -> f32 
             Pace::Scattered => lanes as f32 + 2.0,
         }
     };
-    let is_access =
-        |step: &&Step| matches!(step.pace, Pace::Consecutive | Pace::Scattered | Pace::Segments);
+    let is_access = |step: &&Step| step.pace.is_access();
     let memory: f32 = listing.strip.iter().filter(is_access).map(cycles).sum();
     let others = listing.strip.iter().filter(|step| !is_access(step));
     // A result takes about 4 cycles however short it is, and half of them are waited for.

@@ -59,16 +59,16 @@ impl Lowering<'_> {
             |value| self.factors(value).filter(|_| !self.known.contains_key(&(value, bits)));
         let (stem, pace) = match (operator, product(a), product(b)) {
             (Binary::FloatAdd, Some(factors), _) => {
-                return self.fused(["vfmacc", "vfmadd"], factors, b);
+                return self.fused(["vfmacc", "vfmadd"], factors, b, bits);
             }
             (Binary::FloatAdd, _, Some(factors)) => {
-                return self.fused(["vfmacc", "vfmadd"], factors, a);
+                return self.fused(["vfmacc", "vfmadd"], factors, a, bits);
             }
             (Binary::FloatSubtract, Some(factors), _) => {
-                return self.fused(["vfmsac", "vfmsub"], factors, b);
+                return self.fused(["vfmsac", "vfmsub"], factors, b, bits);
             }
             (Binary::FloatSubtract, _, Some(factors)) => {
-                return self.fused(["vfnmsac", "vfnmsub"], factors, a);
+                return self.fused(["vfnmsac", "vfnmsub"], factors, a, bits);
             }
             (Binary::FloatAdd, ..) => {
                 return self.commuting("vfadd", [a, b], bits, Pace::BothPipes);
@@ -95,12 +95,18 @@ impl Lowering<'_> {
     }
 
     /// `stems` are the instructions that overwrite the addend, and a factor.
-    fn fused(&mut self, stems: [&str; 2], [a, b]: [Value; 2], addend: Value) -> Option<Lanes> {
-        let bits = self.bits(addend);
+    pub fn fused(
+        &mut self,
+        stems: [&str; 2],
+        [a, b]: [Value; 2],
+        addend: Value,
+        bits: u32,
+    ) -> Option<Lanes> {
+        let is_float = self.function.type_of(addend).is_float();
         let (a, b, addend) =
             (self.operand(a, bits)?, self.lanes(b, bits)?, self.lanes(addend, bits)?);
         let form = |stem: &str, first: Argument, second, tied| Form {
-            mnemonic: format!("{stem}.v{}", first.letter(true)),
+            mnemonic: format!("{stem}.v{}", first.letter(is_float)),
             arguments: vec![first, Argument::Lanes(second)],
             tied: Some(tied),
         };

@@ -134,6 +134,22 @@ impl Lowering<'_> {
         use Binary::*;
         let [a, b] = if operator.commutes() && self.is_outside(a) { [b, a] } else { [a, b] };
         let whole = self.bits(a);
+        let sums =
+            [(Add, b, a), (Add, a, b), (Subtract, b, a)].into_iter().filter(|it| it.0 == operator);
+        for (_, product, addend) in sums {
+            if let Some([x, y]) = self.applied(product, Multiply)
+                && !self.known.contains_key(&(product, bits))
+                && self.fit_half(&[x, y], bits).is_none()
+            {
+                let stems = if operator == Add { ["vmacc", "vmadd"] } else { ["vnmsac", "vnmsub"] };
+                return self.fused(
+                    stems,
+                    if self.is_outside(y) { [y, x] } else { [x, y] },
+                    addend,
+                    bits,
+                );
+            }
+        }
         if let Some(stem) = [(Add, "vwadd"), (Subtract, "vwsub"), (Multiply, "vwmul")]
             .iter()
             .find(|it| it.0 == operator)

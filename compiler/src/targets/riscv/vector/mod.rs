@@ -7,6 +7,7 @@ mod assign;
 mod costs;
 mod emit;
 mod floats;
+mod grouping;
 mod integers;
 mod lower;
 mod masks;
@@ -149,11 +150,17 @@ impl Program {
             let Some(listing) = lower::lower(function, plan, context, is_reversed) else {
                 continue;
             };
-            let sizes =
-                [8, 4, 2, 1].into_iter().filter(|&lmul| asked.is_none_or(|asked| lmul <= asked));
-            let fitting = sizes.filter_map(|lmul| assign::assign(&listing, lmul));
-            programs.extend(fitting.take(if asked.is_some() { 1 } else { usize::MAX }));
+            for listing in [grouping::by_sew(&listing), listing] {
+                let sizes = [8, 4, 2, 1]
+                    .into_iter()
+                    .filter(|&lmul| asked.is_none_or(|asked| lmul <= asked));
+                let fitting = sizes.filter_map(|lmul| assign::assign(&listing, lmul));
+                programs.extend(fitting);
+            }
         }
+        // An LMUL that is asked for counts for more than the estimate.
+        let largest = programs.iter().map(|program| program.lmul).max()?;
+        programs.retain(|program| asked.is_none() || program.lmul == largest);
         let vlen = context.target.vector_bits();
         let costed = programs.into_iter().map(|it| (costs::per_turn(&it, plan, vlen, tests), it));
         let (cost, best) = costed.min_by(|a, b| a.0.total_cmp(&b.0))?;
@@ -168,6 +175,12 @@ impl Program {
     /// The registers that a value takes.
     fn width(&self, lanes: Lanes) -> u32 {
         if lanes.bits == MASK { 1 } else { (self.lmul * lanes.bits / self.listing.widest).max(1) }
+    }
+}
+
+impl Pace {
+    fn is_access(self) -> bool {
+        matches!(self, Self::Consecutive | Self::Scattered | Self::Segments)
     }
 }
 

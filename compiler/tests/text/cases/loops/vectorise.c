@@ -94,3 +94,16 @@ void delayed(int n, int *a) { int before = 0; for (int i = 0; i < n; i++) { int 
 // count: 1 vse32
 // count: 1 sw
 void may_wrap(unsigned n, unsigned from, int *a) { for (unsigned i = 0; i < n; i++) a[from + i] += 3; }
+
+// The rows are just far enough apart for 8 turns, and not for 9.
+// in: eight_columns
+// check: vse16
+void eight_columns(short *a) { for (int i = 0; i < 8; i++) a[i + 8] = (a[i] * 7 + a[i + 8] * 3) >> 2; }
+
+// in: nine_columns
+// not: vse16
+void nine_columns(short *a) { for (int i = 0; i < 9; i++) a[i + 8] = (a[i] * 7 + a[i + 8] * 3) >> 2; }
+
+// in: least
+// check: vredmin
+short least(int n, short *a) { short low = 0; for (int i = 0; i < n; i++) if (a[i] < low) low = a[i]; return low; }
