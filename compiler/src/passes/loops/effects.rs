@@ -100,9 +100,11 @@ pub fn needed(function: &Function, shape: &Loop, ignored: Ignored) -> FxHashSet<
     found
 }
 
-/// Whether a loop has no effects and no results.
+/// Whether a loop has no effects, no results and no choice of exits.
 pub fn is_idle(function: &Function, shape: &Loop) -> bool {
     let own = shape.values(function);
     let mut results = shape.exits.iter().flat_map(|exit| &exit.edge(function).arguments);
-    !shape.has(function, Op::has_effects) && !results.any(|result| own.contains(result))
+    shape.exits.len() < 2
+        && !shape.has(function, Op::has_effects)
+        && !results.any(|result| own.contains(result))
 }
