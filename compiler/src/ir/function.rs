@@ -366,6 +366,16 @@ impl Function {
         }
     }
 
+    /// The arguments that the edges of `blocks` give each parameter.
+    pub fn sources(&self, blocks: &[BlockId]) -> Table<Value, Vec<Value>> {
+        let mut sources = self.values.parallel(Vec::new());
+        for edge in blocks.iter().flat_map(|&block| &self.blocks[block].exit.edges) {
+            let pairs = self.blocks[edge.to].parameters.iter().zip(&edge.arguments);
+            pairs.for_each(|(&parameter, &argument)| sources[parameter].push(argument));
+        }
+        sources
+    }
+
     /// Each use of a value in `blocks`.
     pub fn operands_in(&self, blocks: &[BlockId]) -> impl Iterator<Item = Value> {
         blocks.iter().map(|&block| &self.blocks[block]).flat_map(|block| {

@@ -40,7 +40,7 @@ fn needed(function: &Function, value: Value, position: usize, read: u64) -> u64 
 
 /// The bits of each integer that are read.
 fn read_bits(function: &Function, order: &[BlockId]) -> Table<Value, u64> {
-    let (mut sources, mut pending) = (function.values.parallel(Vec::new()), Vec::new());
+    let (sources, mut pending) = (function.sources(order), Vec::new());
     for block in order.iter().map(|&block| &function.blocks[block]) {
         let roots = block
             .body
@@ -48,10 +48,6 @@ fn read_bits(function: &Function, order: &[BlockId]) -> Table<Value, u64> {
             .filter(|&&value| !function.values[value].op.is_pure() || can_trap(function, value))
             .chain(&block.exit.operands);
         pending.extend(roots.map(|&value| (value, u64::MAX)));
-        for edge in &block.exit.edges {
-            let pairs = function.blocks[edge.to].parameters.iter().zip(&edge.arguments);
-            pairs.for_each(|(&parameter, &argument)| sources[parameter].push(argument));
-        }
     }
     let (mut read, mut growths) = (function.values.parallel(0), function.values.parallel(0));
     while let Some((value, bits)) = pending.pop() {

@@ -10,10 +10,8 @@ pub fn run(function: &mut Function, context: &mut Context) {
         facts.is_some_and(|facts| facts.always_returns && facts.purity < Purity::Writes)
     };
     let order = Flow::of(function).order;
-    let (mut pending, mut sources) = (
-        function.blocks[function.entry()].parameters.clone(),
-        function.values.parallel(Vec::new()),
-    );
+    let (mut pending, sources) =
+        (function.blocks[function.entry()].parameters.clone(), function.sources(&order));
     for block in order.iter().map(|&block| &function.blocks[block]) {
         pending.extend(
             block
@@ -22,13 +20,6 @@ pub fn run(function: &mut Function, context: &mut Context) {
                 .filter(|&&value| function.values[value].op.has_effects() && !is_idle(value))
                 .chain(&block.exit.operands),
         );
-        for edge in &block.exit.edges {
-            function.blocks[edge.to]
-                .parameters
-                .iter()
-                .zip(&edge.arguments)
-                .for_each(|(&parameter, &argument)| sources[parameter].push(argument));
-        }
     }
     let mut is_live = function.values.parallel(false);
     while let Some(value) = pending.pop() {

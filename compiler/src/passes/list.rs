@@ -31,7 +31,7 @@ mod rows {
     pub const INLINE: Pass = pass("inline", FROM_O1, inline::run, "inlines functions that are called once, and small ones, the more so in loops and for constant arguments").also(&["inline-functions", "inline-small-functions"]);
     pub const INLINE_RECURSION: Pass = pass("inline-recursion", FROM_O2, inline::run_on_itself, "inlines a small function in itself").also(&["inline-functions"]);
     pub const TAIL_RECURSION: Pass = pass("tail-recursion", FROM_OS, tail_calls::make_loops, "makes a loop of a function's last call of itself, even if its result is added to or multiplied").also(&["optimize-sibling-calls"]);
-    pub const SIBLING_CALLS: Pass = pass("sibling-calls", FROM_OS, tail_calls::mark, "makes a function's last call a jump, on a target that can").also(&["optimize-sibling-calls"]);
+    pub const SIBLING_CALLS: Pass = pass("sibling-calls", FROM_OS, tail_calls::mark, "makes a function's last call a jump, where the ABI allows").also(&["optimize-sibling-calls"]);
     pub const LIBRARY_CALLS: Pass = pass("library-calls", FROM_O1, library_calls::fold, "does short copies and clearings, and `strlen` and `strcmp` of constants in place").also(&["builtin"]);
 
     pub const SIMPLIFY: Pass = pass("simplify", FROM_O1, simplify::run, "folds constants, applies algebra, and reuses values and nearby loads");

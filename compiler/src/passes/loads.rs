@@ -296,12 +296,8 @@ impl Loads<'_> {
             || !matches!(place.anchor, Anchor::Value(_))
                 && is_always_readable(self.function, self.module, &place)
                 && edges.iter().any(|&(from, _)| is_back(self, from));
-        if !missing.is_empty()
-            && !(is_safe
-                && missing.len() == 1
-                && edges.len() <= EDGES
-                && missing.iter().all(can_move))
-        {
+        let can_add = is_safe && missing.len() == 1 && edges.len() <= EDGES;
+        if !missing.iter().all(|index| can_add && can_move(index)) {
             return None;
         }
         let mut arguments = Vec::new();

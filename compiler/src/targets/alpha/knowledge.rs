@@ -21,17 +21,13 @@ impl Knowledge {
             is_extension_read: function.values.parallel(false),
             is_signed: function.sign_extended(&flow.order),
         };
-        let (mut sources, mut pending) = (function.values.parallel(Vec::new()), Vec::new());
+        let (sources, mut pending) = (function.sources(&flow.order), Vec::new());
         for block in flow.order.iter().map(|&block| &function.blocks[block]) {
             block
                 .body
                 .iter()
                 .for_each(|&value| pending.extend(known.extended_operands(function, value)));
             pending.extend(&block.exit.operands);
-            for edge in &block.exit.edges {
-                let pairs = function.blocks[edge.to].parameters.iter().zip(&edge.arguments);
-                pairs.for_each(|(&parameter, &argument)| sources[parameter].push(argument));
-            }
         }
         while let Some(value) = pending.pop() {
             if function.type_of(value) == Type::I32
