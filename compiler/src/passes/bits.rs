@@ -151,12 +151,31 @@ pub fn trim(function: &mut Function, context: &mut Context) {
     });
 }
 
+/// Which narrow values have their signs extended, or share a variable with one that does.
+fn signed_webs(function: &Function, order: &[BlockId]) -> Table<Value, bool> {
+    let (mut is_signed, mut joined) =
+        (function.sign_extended(order), function.values.parallel(Vec::new()));
+    for (parameter, sources) in function.sources(order).entries() {
+        for &source in sources.iter().filter(|&&source| function.values[source].op == Op::Parameter)
+        {
+            joined[parameter].push(source);
+            joined[source].push(parameter);
+        }
+    }
+    let mut pending = Vec::from_iter(function.values.ids().filter(|&value| is_signed[value]));
+    while let Some(value) = pending.pop() {
+        is_signed[value] = true;
+        pending.append(&mut joined[value]);
+    }
+    is_signed
+}
+
 /// Makes an `I32` of each narrower parameter of a block, so that it need not be extended at each use.
 pub fn widen(function: &mut Function, _: &mut Context) {
     let (order, mut replacements) = (Flow::of(function).order, Replacements::default());
     let is_narrow =
         |function: &Function, value: Value| matches!(function.type_of(value), Type::I8 | Type::I16);
-    let is_signed = function.sign_extended(&order);
+    let is_signed = signed_webs(function, &order);
     for &block in &order {
         let mut exit = std::mem::take(&mut function.blocks[block].exit);
         for edge in &mut exit.edges {

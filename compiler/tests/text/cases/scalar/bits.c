@@ -12,6 +12,10 @@ void read_above(short *p, int a, int b) { *p = (a & 255) + b; }
 // not: ^b.*i8
 int stays_wide(unsigned char *p, int n) { unsigned char last = 0; int s = 0; while (n--) { s += last; last = *p++; } return s; }
 
+// in: least
+// not: 65535
+short least(short *a, long n) { short l = a[0]; for (long i = 0; i < n; i++) if (a[i] < l) l = a[i]; return l; }
+
 // in: four_terms
 // check: add v0, v1
 // check: add v2, v3
