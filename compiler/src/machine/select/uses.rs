@@ -113,7 +113,13 @@ impl<'a> Selector<'a> {
 
     /// Whether this is likely to be the last use of a value.
     pub fn dies_here(&self, value: Value) -> bool {
-        (self.uses[value] == 1 || !self.is_wanted(value)) && self.is_made_as_often(value)
+        let last_use = self.facts.last_users[value]
+            .filter(|&user| user != value)
+            .and_then(|user| self.facts.places[user]);
+        let is_last = last_use.is_some_and(|(block, position)| {
+            block == self.epoch.0 && position <= self.facts.position
+        });
+        (self.uses[value] == 1 || is_last) && self.is_made_as_often(value)
     }
 
     /// Whether an earlier instruction is likely to be the last `user` of a value.

@@ -225,10 +225,19 @@ impl Precision<'_> {
     ) -> Vec<Instruction> {
         let from = passage.from.map_or(Type::F80, |it| self.stretches[it].precision);
         let (to, mut out) = (self.stretches[passage.to].precision, Vec::new());
+        if from == to {
+            return out;
+        }
         let control = |operands| Instruction::new("fmove.l", operands).with(Effects::VOLATILE);
-        let mut park = |this: &mut Self, ty, operand: fn(Register) -> Operand, out: &mut Vec<_>| {
-            for index in Vec::from_iter(this.live(&this.wider(ty), passage)) {
+        let mut park = |this: &mut Self,
+                        [narrow, wide]: [Type; 2],
+                        operand: fn(Register) -> Operand,
+                        out: &mut Vec<_>| {
+            for index in Vec::from_iter(this.live(&this.wider(narrow), passage)) {
                 let class = this.code.classes[index];
+                if u64::from(class.bytes) > wide.bytes() {
+                    continue;
+                }
                 let address = *slots.entry(index).or_insert_with(|| {
                     let slot =
                         this.code.slots.push(Slot { size: class.bytes.into(), alignment: 4 });
@@ -238,22 +247,20 @@ impl Precision<'_> {
                 out.push(Instruction::of_kind(Kind::Spill(class), operands));
             }
         };
-        if from != to && from != Type::F80 {
-            out.push(control([Operand::read(saved), CONTROL]));
-            park(self, from, Operand::write, &mut out);
-        }
-        if from != to && to != Type::F80 {
-            park(self, to, Operand::read, &mut out);
-            let (changed, bits) =
-                (self.code.add_register(DATA), if to == Type::F32 { 0x40 } else { -0x80 });
+        park(self, [to, from], Operand::read, &mut out);
+        out.extend((from == Type::F80).then(|| control([CONTROL, Operand::write(saved)])));
+        let mut wanted = saved;
+        if to != Type::F80 {
+            wanted = self.code.add_register(DATA);
+            let bits = if to == Type::F32 { 0x40 } else { -0x80 };
             out.extend([
-                control([CONTROL, Operand::write(saved)]),
-                Instruction::copy(changed, saved),
-                Instruction::new("and.b", [Operand::Integer(0x3f), Operand::update(changed)]),
-                Instruction::new("or.b", [Operand::Integer(bits), Operand::update(changed)]),
-                control([Operand::read(changed), CONTROL]),
+                Instruction::copy(wanted, saved),
+                Instruction::new("and.b", [Operand::Integer(0x3f), Operand::update(wanted)]),
+                Instruction::new("or.b", [Operand::Integer(bits), Operand::update(wanted)]),
             ]);
         }
+        out.push(control([Operand::read(wanted), CONTROL]));
+        park(self, [from, to], Operand::write, &mut out);
         out
     }
 

@@ -148,7 +148,9 @@ impl Selection<'_, '_> {
         });
         match first {
             Some(factors) => self.arithmetic(Binary::FloatMultiply, factors, true, to),
-            None if self.is_converted_freely(a) => self.apply("fmove", a, Operand::write(to)),
+            None if self.is_converted_freely(a) => {
+                self.unrounded(a, to);
+            }
             None => self.fetch(a, to),
         }
         match second {
