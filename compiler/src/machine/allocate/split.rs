@@ -296,7 +296,7 @@ impl Allocator<'_> {
             && ranges[0].start == touches[0].points.start;
         for run in runs.into_iter().flat_map(|run| run.chunks(if is_whole { 1 } else { run.len() }))
         {
-            let points = Ranges::from_iter([run[0].points.start..run[run.len() - 1].points.end]);
+            let points = Ranges::from_elem(run[0].points.start..run[run.len() - 1].points.end, 1);
             let generation = (generation + 1).max(LAST_GENERATION - 1);
             self.add_part(index, points, run.iter().cloned().collect(), generation);
         }

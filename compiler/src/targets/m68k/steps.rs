@@ -104,10 +104,7 @@ pub fn run(code: &mut Code, settings: &Settings) {
 }
 
 impl Stepper<'_> {
-    fn bases<'i>(
-        register: Register,
-        it: &'i mut Instruction,
-    ) -> impl Iterator<Item = &'i mut Address> {
+    fn bases(register: Register, it: &mut Instruction) -> impl Iterator<Item = &mut Address> {
         it.operands.iter_mut().filter_map(move |operand| match operand {
             Operand::Memory(
                 address @ Address {
