@@ -118,3 +118,17 @@ fn a_vector_operand_needs_a_group_of_registers_that_holds_it() {
     let message = refusal("run --cpu=c908 -march=rv32gcv", source);
     assert_mentions(&message, &["256 bytes", "VLEN 128", "--set vlen=256"]);
 }
+
+#[test]
+fn a_bad_register_variable_is_explained() {
+    for (arguments, why) in [
+        ("0, array", "`array` is not a number or a pointer"),
+        ("-1, x", "expected 0 to 63"),
+        ("x, x", "expected an integer constant"),
+        ("0, missing", "there is no variable `missing`"),
+        ("63, x, x", "only 64 slots"),
+    ] {
+        let source = format!("void f(int x) {{ int array[2]; regVar({arguments}); }}");
+        assert_mentions(&refusal("cc --cpu=x60 -O0 -S", &source), &[why]);
+    }
+}
