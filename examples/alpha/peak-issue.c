@@ -1,10 +1,17 @@
-/* Peak issue on the 21164: every group of four fills both integer pipes and both floating-point
-   pipes. A 300 MHz EB164 ran these million calls in 0.88 s, which is 1136 MIPS of a possible 1200.
+/* Peak issue on the 21164: every group of four fills both integer pipes and both floating-point pipes. The second
+   version has the same instructions in a worse order.
 
-       alpha-linux-gnu-gcc -O2 -mcpu=ev5 -static -Wl,--no-relax peak-issue.c -o peak-issue
-       cyclade run peak-issue */
+       cyclade compare --cpu 21164 -DCALLS=10000 peak-issue.c 'peak-issue.c -DMISORDERED' */
 
-enum { CALLS = 1000000 };
+#ifndef CALLS
+#define CALLS 1000000
+#endif
+
+#ifdef MISORDERED
+#define EIGHT "nop; nop; nop; nop; fnop; fnop; fnop; fnop\n"
+#else
+#define EIGHT "nop; nop; fnop; fnop; nop; nop; fnop; fnop\n"
+#endif
 
 void thousand_nops(void);
 
@@ -12,9 +19,7 @@ __asm__(".text\n"
         ".align 4\n"
         ".ent thousand_nops\n"
         "thousand_nops:\n"
-        ".rept 250\n"
-        "nop; nop; fnop; fnop\n"
-        ".endr\n"
+        ".rept 125\n" EIGHT ".endr\n"
         "ret\n"
         ".end thousand_nops\n");
 

@@ -1,7 +1,7 @@
 # `return a * 11`, as spu-gcc compiled it in 2004, and with some of its six nops cut.
 #
-#     cyclade run --cpu spu examples/spu/times-eleven.s      calls each version 1,000 times
-#     cyclade bench --cpu spu examples/spu/times-eleven.s    draws an issue chart of each
+#     cyclade compare --cpu spu 'times-eleven.s --function as_compiled' 'times-eleven.s --function three_cut' 'times-eleven.s --function four_cut'
+# `cyclade run` calls each version 1,000 times, and `cyclade bench` draws an issue chart of each.
 #
 # The four nops in the middle take no time, because they issue while `a` waits for `mpyh`. They are
 # there to keep the hint four aligned pairs ahead of the return. Three nops can go. With a fourth

@@ -11,6 +11,7 @@ pub mod compare;
 pub mod csmith;
 pub mod debugged;
 pub mod desk;
+pub mod experiments;
 pub mod guest;
 pub mod pages;
 pub mod process;

@@ -8,6 +8,7 @@ mod bench_speed;
 mod campaigns;
 mod compiler;
 mod debian;
+mod experiments;
 mod family;
 mod guests;
 mod speed;
@@ -82,6 +83,14 @@ enum Task {
     },
     /// Build Lua with the bundled compiler, and compare it with gcc's
     CcLua(compiler::Campaign),
+    /// Compare the cycles of the bundled compiler's code with gcc's and clang's
+    CcQuality {
+        #[command(flatten)]
+        subject: compiler::Subject,
+        /// Also run `cyclade tune` on each kernel
+        #[arg(long)]
+        tune: bool,
+    },
     /// Time the bundled compiler beside gcc, and on long sources
     CcSpeed {
         #[command(flatten)]
@@ -102,6 +111,12 @@ enum Task {
     },
     /// Build zlib with the bundled compiler, and compare a round trip with gcc's
     CcZlib(compiler::Campaign),
+    /// Run the studies in examples/, and write docs/experiments.md
+    Experiments {
+        /// Use this binary [default: the checked build, brought up to date]
+        #[arg(long, value_name = "FILE")]
+        binary: Option<PathBuf>,
+    },
     /// Compare modelled cycles with measurements of real hardware
     Accuracy {
         /// Compare only this processor
@@ -157,11 +172,13 @@ fn main() -> Result<()> {
         Task::CcCsmith { campaign, count, first } => compiler::csmith::run(&campaign, first, count),
         Task::CcLoops { campaign, count, first } => compiler::loops::run(&campaign, first, count),
         Task::CcLua(campaign) => compiler::packages::lua(&campaign),
+        Task::CcQuality { subject, tune } => compiler::quality::run(&subject, tune),
         Task::CcSpeed { subject, lines } => compiler::speed::run(&subject, lines),
         Task::CcTorture { campaign, filter, list } => {
             compiler::torture::run(&campaign, &filter.unwrap_or_default(), list)
         }
         Task::CcZlib(campaign) => compiler::packages::zlib(&campaign),
+        Task::Experiments { binary } => experiments::run(binary.as_deref()),
         Task::AsSpu => spu::compare(),
         Task::Accuracy { cpu, measured, set, list } => accuracy::run(cpu, &measured, &set, list),
         Task::Csmith { families, count, first } => families

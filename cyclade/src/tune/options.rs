@@ -8,6 +8,10 @@ use cyclade_report::Tuning;
 use indexmap::IndexSet;
 
 const LEVELS: [&str; 4] = ["3", "2", "s", "1"];
+/// The numbers that usually matter most.
+const LOOP_NUMBERS: [&str; 4] = ["unroll", "jam", "lmul", "pipeline"];
+/// A number that has more values is tried only at 0 and at powers of two.
+const FEW: usize = 16;
 
 /// What is tried with an outside compiler. GCC has all of them, and none changes a program's meaning.
 const OUTSIDE_FEATURES: &[&str] = &[
@@ -85,16 +89,22 @@ impl OptionSpace {
     }
 }
 
-/// Round numbers, then each pass the other way, from the last, and then the other numbers.
+/// The numbers that shape loops, at powers of two; each pass the other way, from the last; and then
+/// the other values, a few of each number at a time.
 fn bundled_features(compiler: &Compiler) -> Vec<String> {
     let family = compiler.family();
-    let numbers = |is_round: bool| {
-        let heeded = NUMBERS.iter().filter(|number| number.families.contains(family));
-        heeded.flat_map(move |number| {
-            let values = number.values().filter(move |value| value.is_power_of_two() == is_round);
-            values.map(|value| format!("{}={value}", number.name))
-        })
-    };
+    let (mut first, mut rest) = (Vec::new(), Vec::new());
+    for number in NUMBERS.iter().filter(|number| number.families.contains(family)) {
+        let is_telling = |value: &u32| number.values().count() <= FEW || value.is_power_of_two();
+        for (rank, value) in number.values().filter(|it| *it == 0 || is_telling(it)).enumerate() {
+            let feature = format!("{}={value}", number.name);
+            match LOOP_NUMBERS.contains(&number.name) && value.is_power_of_two() {
+                true => first.push(feature),
+                false => rest.push((rank, feature)),
+            }
+        }
+    }
+    rest.sort_by_key(|&(rank, _)| rank);
     let optional =
         passes::all().filter(|pass| pass.need != Need::Always && pass.families.contains(family));
     let toggles = optional.map(|pass| (compiler.options.runs(pass), pass.name));
@@ -103,7 +113,7 @@ fn bundled_features(compiler: &Compiler) -> Vec<String> {
     let toggles = toggles
         .into_iter()
         .map(|(is_on, name)| format!("{}{name}", if is_on { "no-" } else { "" }));
-    numbers(true).chain(toggles).chain(numbers(false)).collect()
+    first.into_iter().chain(toggles).chain(rest.into_iter().map(|(_, feature)| feature)).collect()
 }
 
 impl Space for OptionSpace {

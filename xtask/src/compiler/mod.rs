@@ -1,8 +1,10 @@
 //! The bundled C compiler, judged by gcc.
 
+mod bound;
 pub mod csmith;
 pub mod loops;
 pub mod packages;
+pub mod quality;
 pub mod speed;
 pub mod torture;
 mod trial;

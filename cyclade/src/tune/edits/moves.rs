@@ -158,15 +158,17 @@ impl Edits {
             if listing.hint(branch, "", place).is_none() {
                 continue;
             }
-            let hint = Choice::Add(place, Addition::Hint(branch));
-            let lead = (place..branch).filter(movable).count();
-            let mut lists = vec![vec![hint.clone()]];
-            lists.extend(rival.map(|old| vec![Choice::Drop(old), hint.clone()]));
-            // With a no-op, what follows it pairs as before. With more, a late hint comes in time.
-            for count in [1, LEAD.saturating_sub(lead + 1), LEAD.saturating_sub(lead)] {
-                let filler = |turn: usize| Addition::Filler(fillers[turn % fillers.len()]);
-                let padding = (0..count).map(|turn| Choice::Add(place, filler(turn)));
-                lists.push([hint.clone()].into_iter().chain(padding).collect());
+            let mut lists = Vec::new();
+            for dropped in rival.into_iter().map(Some).chain([None]) {
+                let hint = dropped.map(Choice::Drop).into_iter();
+                let hint = hint.chain([Choice::Add(place, Addition::Hint(branch))]);
+                let lead = (place..branch).filter(|it| movable(it) && Some(*it) != dropped).count();
+                // With a no-op, what follows it pairs as before. With more, it comes in time.
+                for count in [0, 1, LEAD.saturating_sub(lead + 1), LEAD.saturating_sub(lead)] {
+                    let filler = |turn: usize| Addition::Filler(fillers[turn % fillers.len()]);
+                    let padding = (0..count).map(|turn| Choice::Add(place, filler(turn)));
+                    lists.push(hint.clone().chain(padding).collect());
+                }
             }
             moves.extend(lists.into_iter().map(|list| (Promise::Bold, Move::Make(list))));
         }
