@@ -178,6 +178,15 @@ impl<'a> Selector<'a> {
     pub fn put(&mut self, to: Register, value: Value) {
         match &self.definition(value).op {
             Op::Undefined => self.emit(Instruction::of_kind(Kind::Undefined, [Operand::write(to)])),
+            // Inline assembly may want a floating-point constant in another kind of register.
+            Op::Bits(_)
+                if let own = self.target.class(self.function.type_of(value))
+                    && let Some(index) = to.virtual_index()
+                    && !self.code.classes[index].is_within(own) =>
+            {
+                let from = self.register_in(value, own);
+                self.emit(Instruction::copy(to, from));
+            }
             op if op.floats() => self.target.select(self, value, to),
             _ => {
                 let from = self.home(value);
