@@ -21,6 +21,9 @@ __attribute__((optimize("no-strict-aliasing"), noinline)) int punned(int *whole,
 
 __attribute__((optimize("-fwrapv"), noinline)) int grows(int x) { return x + 1 > x; }
 
+/* Some assemblers have registers of these names. */
+volatile int d1 = 1, a0 = 2, sp = 3, fp0 = 4, zero = 5, lr = 6, v1 = 7, pc = 8;
+
 struct large { char bytes[1001]; };
 
 __attribute__((noinline)) int ends(int first, struct large a, struct large b, int last, ...) {
@@ -40,6 +43,7 @@ int main(void) {
     CHECK(wide.signed_ < 0u && wide.signed_ + wide.forty == (1ULL << 39) - 1 && wide.forty * 2.0 == 0x1p40);
 
     CHECK(__alignof__(aligned) == 64 && HIDDEN((unsigned long)aligned) % 64 == 0);
+    CHECK(d1 + a0 + sp + fp0 + zero + lr + v1 + pc == 36);
     int word;
     CHECK(punned(&word, (float *)&word) == 0 && !grows(__INT_MAX__));
     __asm__("" : "=r"(word) : "0"(HIDDEN(-5LL)));

@@ -161,8 +161,10 @@ impl InstructionSet for M68k {
         4
     }
 
+    /// The first line marks a compiler's output, in which a bare `d0` is a symbol. The second has the
+    /// GNU assembler still take the comments and spaces of inline assembly.
     fn preamble(&self) -> String {
-        String::new()
+        "#NO_APP\n#APP\n".into()
     }
 
     fn print_operand(
