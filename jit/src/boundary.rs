@@ -1,6 +1,7 @@
 //! The boundary between Rust and compiled code: how it is entered, what it calls, how it returns.
 //!
-//! A region is a function of (context, guest memory, node, clock) that tail-calls other regions.
+//! A region is a function of (node, clock) that tail-calls other regions, with the context in
+//! Cranelift's pinned register.
 //! It keeps guest registers in the context whenever it might stop, so stopping costs nothing, and
 //! it touches guest memory only where a filter or [`Memo::attend`] has permitted that.
 #![allow(unsafe_code)]
@@ -18,8 +19,8 @@ pub mod tag {
     pub const ABANDONED: usize = 1;
 }
 
-/// The uses of the context's mailbox. Only the context is passed in a register, because a value that is tied
-/// to one at a cold call spoils the allocation of the whole region.
+/// The uses of the context's mailbox. Nothing is passed in a register, because a value that is tied to
+/// one at a cold call spoils the allocation of the whole region.
 pub mod mailbox {
     /// To and from the memo: the node's address, perhaps with a [`tag`](super::tag).
     pub const NODE: usize = 0;
@@ -27,30 +28,26 @@ pub mod mailbox {
     pub const CLOCK: usize = 1;
     /// To and from the memo: the site.
     pub const SITE: usize = 2;
-    /// An address, a detail or an indirect jump's target.
+    /// An address, a detail, an indirect jump's target, or the address of a helper or a mover.
     pub const VALUE: usize = 3;
-    /// To a helper: its three arguments come first. From it: whether it trapped.
-    pub const TRAPPED: usize = 0;
-    /// From the memo: the instructions so far.
-    pub const RETIRED: usize = 0;
-    /// To a helper: its address.
-    pub const HELPER: usize = 3;
-    /// From a helper: its value. From the memo: a cycle.
-    pub const RESULT: usize = 1;
-    /// To a wide helper: its argument. From it: the low half of its value, and then the high half.
-    pub const WIDE: usize = 0;
     /// The memo's address.
     pub const MEMO: usize = 4;
-    /// A mover's three arguments start here. Its address is the [`VALUE`].
+    /// The three arguments of a helper or a mover start here.
     pub const ARGUMENTS: usize = 5;
+    /// From a helper: its value, or the low half. From the memo: a cycle.
+    pub const RESULT: usize = 8;
+    /// From a helper: whether it trapped.
+    pub const TRAPPED: usize = 9;
+    /// From a wide helper: the high half of its value.
+    pub const HIGH_RESULT: usize = 9;
+    /// From the memo: the instructions so far.
+    pub const RETIRED: usize = 9;
+    /// The host address of guest address 0.
+    pub const MEMORY: usize = 10;
 }
 
-/// What a callback hands back, for the first two places of the mailbox.
-#[repr(C)]
-struct Reply(u64, u64);
-
-/// Receives the memo and the contents of the mailbox.
-type Callback<P> = extern "C" fn(*mut Memo<P>, u64, u64, u64, u64) -> Reply;
+/// Receives the memo, in whose context is the mailbox.
+type Callback<P> = extern "C" fn(&mut Memo<P>);
 
 /// A Rust function that compiled code calls.
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +79,7 @@ impl Callbacks<Callee> {
                 Some(light_trampoline::<P, NEED> as unsafe extern "C" fn() as usize);
             #[cfg(not(target_arch = "x86_64"))]
             let light_trampoline = None;
-            Callee { function: attend::<P, NEED> as Callback<P> as usize, light_trampoline }
+            Callee { function: callback::<P, NEED> as Callback<P> as usize, light_trampoline }
         }
         Self {
             fetch: attending::<P, { Need::Fetch.code() }>(),
@@ -98,26 +95,18 @@ impl Callbacks<Callee> {
 
 /// As the translator's trampoline, less the sixteen vector registers: a fifth of a miss's cost.
 #[cfg(target_arch = "x86_64")]
-// SAFETY: it takes the context in `rdi`, keeps the stack aligned for the call, and restores every
-// integer register that the System V convention lets the callee change.
+// SAFETY: it takes the context in the pinned register, keeps the stack aligned for the call, and
+// restores every integer register that the System V convention lets the callee change.
 #[unsafe(naked)]
 unsafe extern "C" fn light_trampoline<P: Processor, const NEED: u32>() {
     std::arch::naked_asm!(
         "push rax", "push rcx", "push rdx", "push rsi", "push r8", "push r9", "push r10", "push r11", "push rdi",
-        "mov rsi, [rdi + {mailbox}]",
-        "mov rdx, [rdi + {mailbox} + 8]",
-        "mov rcx, [rdi + {mailbox} + 16]",
-        "mov r8, [rdi + {mailbox} + 24]",
-        "mov rdi, [rdi + {mailbox} + 8 * {memo}]",
-        "call {attend}",
-        "pop rdi",
-        "mov [rdi + {mailbox}], rax",
-        "mov [rdi + {mailbox} + 8], rdx",
-        "pop r11", "pop r10", "pop r9", "pop r8", "pop rsi", "pop rdx", "pop rcx", "pop rax",
+        "mov rdi, [r15 + {memo}]",
+        "call {callback}",
+        "pop rdi", "pop r11", "pop r10", "pop r9", "pop r8", "pop rsi", "pop rdx", "pop rcx", "pop rax",
         "ret",
-        mailbox = const std::mem::offset_of!(Context, mailbox),
-        memo = const mailbox::MEMO,
-        attend = sym attend::<P, NEED>,
+        memo = const std::mem::offset_of!(Context, mailbox) + 8 * mailbox::MEMO,
+        callback = sym callback::<P, NEED>,
     )
 }
 
@@ -126,44 +115,46 @@ const HELPER_CALL: u32 = u32::MAX;
 /// The same for a wide helper.
 const WIDE_HELPER_CALL: u32 = u32::MAX - 1;
 
-/// Specialised for the need whose code is `NEED`, unless that is nothing.
-extern "C" fn attend<P: Processor, const NEED: u32>(
-    memo: *mut Memo<P>,
-    node: u64,
-    clock: Clock,
-    site: u64,
-    value: u64,
-) -> Reply {
-    // SAFETY: compiled code runs only inside `run`, which has lent it the memo and is not using it.
-    let memo = unsafe { &mut *memo };
+/// Specialised for the need whose code is `NEED`, unless that is nothing. Compiled code runs only
+/// inside [`run`], which has lent it the memo and is not using it.
+extern "C" fn callback<P: Processor, const NEED: u32>(memo: &mut Memo<P>) {
+    let Context { registers, mailbox: mail, .. } = memo.context();
+    let arguments = [0, 1, 2].map(|index| mail[mailbox::ARGUMENTS + index]);
+    let value = mail[mailbox::VALUE];
     if NEED == HELPER_CALL {
-        return call_helper(memo, [node, clock, site], value);
-    }
-    if NEED == WIDE_HELPER_CALL {
+        // SAFETY: the translator posts the address of a `&'static Helper`.
+        let helper = unsafe { &*std::ptr::with_exposed_provenance::<Helper>(value as usize) };
+        let (result, trap) = (helper.function)(registers, arguments);
+        (mail[mailbox::RESULT], mail[mailbox::TRAPPED]) = (result, trap.is_some().into());
+    } else if NEED == WIDE_HELPER_CALL {
         // SAFETY: the translator posts the address of a `&'static WideHelper`.
         let helper = unsafe { &*std::ptr::with_exposed_provenance::<WideHelper>(value as usize) };
-        let result = (helper.function)(&mut memo.context().registers, node as u32);
-        return Reply(result as u64, (result >> 64) as u64);
+        let result = (helper.function)(registers, arguments[0] as u32);
+        (mail[mailbox::RESULT], mail[mailbox::HIGH_RESULT]) =
+            (result as u64, (result >> 64) as u64);
+    } else if NEED == const { Need::Transfer.code() } {
+        // SAFETY: the translator posts the address of a `&'static Mover`.
+        let mover = unsafe { &*std::ptr::with_exposed_provenance::<Mover>(value as usize) };
+        let (cursor, site, _) = read_request(memo);
+        let outcome = memo.transfer(cursor, site, mover, arguments);
+        post(memo, outcome);
+    } else if NEED == const { Need::Nothing.code() } {
+        attend::<P, NEED>(memo);
+    } else {
+        attend_quickly::<P, NEED>(memo);
     }
-    let site = Site(site as u32);
-    let need = if NEED == Need::Nothing.code() { site.need() } else { Need::from_code(NEED) };
-    let cursor = Cursor { node: memo.id_at(node as usize), clock };
-    let outcome = match need {
-        Need::Counters => return Reply(memo.retired(cursor, site), memo.issue_cycle(cursor, site)),
-        Need::Transfer => {
-            // SAFETY: the translator posts the address of a `&'static Mover`.
-            let mover = unsafe { &*std::ptr::with_exposed_provenance::<Mover>(value as usize) };
-            let arguments =
-                [0, 1, 2].map(|index| memo.context().mailbox[mailbox::ARGUMENTS + index]);
-            memo.transfer(cursor, site, mover, arguments)
-        }
-        _ => {
-            if matches!(need, Need::Access(_)) {
-                prefetch(memo.guest_memory().wrapping_add(value as usize));
-            }
-            memo.attend(cursor, site, need, value)
-        }
-    };
+}
+
+#[inline(always)]
+fn read_request<P: Processor>(memo: &mut Memo<P>) -> (Cursor, Site, u64) {
+    let mail = &memo.context().mailbox;
+    let [node, clock, site, value] =
+        [mailbox::NODE, mailbox::CLOCK, mailbox::SITE, mailbox::VALUE].map(|index| mail[index]);
+    (Cursor { node: memo.id_at(node as usize), clock }, Site(site as u32), value)
+}
+
+#[inline(always)]
+fn post<P: Processor>(memo: &mut Memo<P>, outcome: Result<Cursor, Abandon>) {
     let (cursor, tag) = match outcome {
         Ok(cursor) => (cursor, 0),
         Err(Abandon { cursor, site }) => {
@@ -171,7 +162,47 @@ extern "C" fn attend<P: Processor, const NEED: u32>(
             (cursor, tag::ABANDONED)
         }
     };
-    Reply((memo.address_of(cursor.node) + tag) as u64, cursor.clock)
+    let node = memo.address_of(cursor.node) + tag;
+    let mail = &mut memo.context().mailbox;
+    (mail[mailbox::NODE], mail[mailbox::CLOCK]) = (node as u64, cursor.clock);
+}
+
+/// Meets the usual needs, and leaves the rest to a function that it need not return from.
+#[inline(always)]
+fn attend_quickly<P: Processor, const NEED: u32>(memo: &mut Memo<P>) {
+    let ((cursor, site, value), need) = (read_request(memo), Need::from_code(NEED));
+    if matches!(need, Need::Access(_)) {
+        prefetch(memo.guest_memory().wrapping_add(value as usize));
+    }
+    match memo.event::<true>(cursor, site, need, value) {
+        None => attend::<P, NEED>(memo),
+        Some(0) => {}
+        Some(key) => match memo.depart(cursor, site, key) {
+            Ok(cursor) => post(memo, Ok(cursor)),
+            Err(cursor) => descend(memo, cursor, site, key),
+        },
+    }
+}
+
+#[inline(never)]
+fn descend<P: Processor>(memo: &mut Memo<P>, cursor: Cursor, site: Site, key: u32) {
+    let outcome = memo.descend(cursor, site, key);
+    post(memo, outcome);
+}
+
+#[inline(never)]
+fn attend<P: Processor, const NEED: u32>(memo: &mut Memo<P>) {
+    let (cursor, site, value) = read_request(memo);
+    let is_any = NEED == const { Need::Nothing.code() };
+    let need = if is_any { site.need() } else { Need::from_code(NEED) };
+    if need == Need::Counters {
+        let counters = (memo.retired(cursor, site), memo.issue_cycle(cursor, site));
+        let mail = &mut memo.context().mailbox;
+        (mail[mailbox::RETIRED], mail[mailbox::RESULT]) = counters;
+    } else {
+        let outcome = memo.attend(cursor, site, need, value);
+        post(memo, outcome);
+    }
 }
 
 /// Has the host fetch the guest's data while the model runs.
@@ -182,14 +213,6 @@ fn prefetch(_address: *const u8) {
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
-}
-
-#[inline(always)]
-fn call_helper<P: Processor>(memo: &mut Memo<P>, arguments: [u64; 3], helper: u64) -> Reply {
-    // SAFETY: the translator posts the address of a `&'static Helper`.
-    let helper = unsafe { &*std::ptr::with_exposed_provenance::<Helper>(helper as usize) };
-    let (value, trap) = (helper.function)(&mut memo.context().registers, arguments);
-    Reply(trap.is_some().into(), value)
 }
 
 /// Host code in executable memory.
@@ -226,13 +249,14 @@ pub enum Return {
 /// the translator made from the memo's present blocks, with its addresses and [`Callbacks`].
 #[inline]
 pub unsafe fn run<P: Processor>(memo: &mut Memo<P>, gate: usize, cursor: Cursor) -> Return {
-    type Gate = extern "C" fn(*mut Context, *mut u8, usize, Clock);
+    type Gate = extern "C" fn(*mut Context, usize, Clock);
     // SAFETY: the caller vouches that this is the gate, which has this signature.
     let gate = unsafe { std::mem::transmute::<usize, Gate>(gate) };
     let (memory, node) = (memo.guest_memory(), memo.address_of(cursor.node));
     memo.context().mailbox[mailbox::MEMO] = std::ptr::from_mut(memo).expose_provenance() as u64;
-    gate(memo.context(), memory, node, cursor.clock);
-    let mail = memo.context().mailbox;
+    memo.context().mailbox[mailbox::MEMORY] = memory.expose_provenance() as u64;
+    gate(memo.context(), node, cursor.clock);
+    let mail: [u64; 4] = std::array::from_fn(|index| memo.context().mailbox[index]);
     let (exit, clock) = (mail[mailbox::NODE] as usize, mail[mailbox::CLOCK]);
     let node = memo.id_at(exit);
     match exit % Node::ALIGNMENT {

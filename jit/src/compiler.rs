@@ -68,6 +68,7 @@ fn host_isa() -> Option<OwnedTargetIsa> {
         // Tail calls need them.
         ("preserve_frame_pointers", "true"),
         ("unwind_info", "false"),
+        ("enable_pinned_reg", "true"),
     ] {
         flags.set(name, value).expect("Cranelift has this setting");
     }

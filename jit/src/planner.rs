@@ -14,6 +14,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+/// The instructions in the first region.
+const FIRST_REGION: usize = 80;
+/// The limit grows by one each time this many have run.
+const INSTRUCTIONS_PER_GROWTH: u64 = 200_000;
 /// A review's region may be this many times as large as others.
 const REVIEW_GROWTH: usize = 4;
 /// It is worth compiling if it holds one more run in this many than any region does.
@@ -108,8 +112,11 @@ impl Planner {
             self.hot.iter().copied().filter(|&block| is_candidate(block)).collect();
         let mut frontier: BinaryHeap<_> =
             seen.iter().map(|&block| (self.heat(block), block)).collect();
+        // Early regions are small, so that the hottest loops do not wait for the rest.
+        let growth = (memo.engine().instructions() / INSTRUCTIONS_PER_GROWTH) as usize;
+        let limit = self.tuning.region_size.min(FIRST_REGION + growth);
         let (mut chosen, mut size) = (Vec::new(), 0);
-        while let Some((_, id)) = frontier.pop().filter(|_| size < self.tuning.region_size) {
+        while let Some((_, id)) = frontier.pop().filter(|_| size < limit) {
             let block = &memo.blocks()[id as usize];
             chosen.push(id);
             size += block.steps.len();

@@ -30,6 +30,18 @@ impl CacheShape {
 const VALID: u64 = 1;
 const DIRTY: u64 = 2;
 
+/// A set of this many ways is searched by a byte of each address.
+const MARKED_WAYS: usize = 16;
+
+/// The top bit of each of `bytes` that is `wanted`, and perhaps of a few others.
+#[inline(always)]
+fn bytes_like(bytes: [u8; MARKED_WAYS], wanted: u8) -> u128 {
+    let every_byte = |byte: u8| u128::from_le_bytes([byte; MARKED_WAYS]);
+    let difference = u128::from_le_bytes(bytes) ^ every_byte(wanted);
+    difference.wrapping_sub(every_byte(1)) & !difference & every_byte(0x80)
+}
+
+#[inline(always)]
 fn mark(line: u64) -> u8 {
     (line.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8
 }
@@ -89,11 +101,21 @@ pub enum Lookup<'a, T> {
     Miss(&'a mut Frame<T>, Victim),
 }
 
-/// Which lines a cache holds. A hit changes nothing, so hits can be filtered.
-pub struct Cache<T> {
+/// Where a [search](Cache::locate) ended.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    /// The frame that holds the line, or else the first of its set.
+    frame: usize,
+    /// Whether the line is present.
+    pub is_hit: bool,
+}
+
+/// Which lines a cache holds. A hit changes nothing, so hits can be filtered. It may have any number
+/// of ways, and is quickest with `USUAL_WAYS`.
+pub struct Cache<T, const USUAL_WAYS: usize> {
     frames: Box<[Frame<T>]>,
-    /// In a cache whose ways come in eights, a byte of each frame's address, to search by.
-    marks: Box<[u8]>,
+    /// In a cache of [`MARKED_WAYS`], a byte of each frame's address, to search by.
+    marks: Box<[[u8; MARKED_WAYS]]>,
     ways: usize,
     line_shift: u32,
     line_mask: u64,
@@ -103,118 +125,117 @@ pub struct Cache<T> {
     pub misses: u64,
 }
 
-impl<T: Zeroable> Cache<T> {
+impl<T: Zeroable, const USUAL_WAYS: usize> Cache<T, USUAL_WAYS> {
     /// An empty cache of a [valid](CacheShape::is_valid) shape.
     pub fn new(shape: CacheShape) -> Self {
         assert!(shape.is_valid());
+        let (ways, sets) = (shape.ways as usize, (shape.size / shape.ways / shape.line) as usize);
         Self {
-            frames: bytemuck::zeroed_slice_box((shape.size / shape.line) as usize),
-            marks: vec![
-                0;
-                if shape.ways.is_multiple_of(8) {
-                    (shape.size / shape.line) as usize
-                } else {
-                    0
-                }
-            ]
-            .into(),
-            ways: shape.ways as usize,
+            frames: bytemuck::zeroed_slice_box(sets * ways),
+            marks: bytemuck::zeroed_slice_box(if ways == MARKED_WAYS { sets } else { 0 }),
+            ways,
             line_shift: shape.line.ilog2(),
             line_mask: !(shape.line - 1),
-            set_mask: (shape.size / shape.ways / shape.line) as usize - 1,
+            set_mask: sets - 1,
             random: 1,
             misses: 0,
         }
     }
 
-    /// The first frame of the set of `address`, and what a dirty frame that holds it reads.
+    /// Whether it has `USUAL_WAYS`.
     #[inline(always)]
-    fn place(&self, address: u64, ways: usize) -> (usize, u64) {
+    pub fn is_usual(&self) -> bool {
+        self.ways == USUAL_WAYS
+    }
+
+    /// The set of `address`, and what a dirty frame that holds it reads.
+    #[inline(always)]
+    fn set_of(&self, address: u64) -> (usize, u64) {
         let set = (address >> self.line_shift) as usize & self.set_mask;
-        (set * ways, address & self.line_mask | VALID | DIRTY)
-    }
-
-    /// The set of `address`, and the index of its frame if it is present.
-    #[inline(always)]
-    fn search(&self, address: u64, ways: usize) -> (usize, Option<usize>) {
-        let (first, wanted) = self.place(address, ways);
-        let set = &self.frames[first..][..ways];
-        // Which way hits is random, so the search does not branch on it.
-        let hits = |way: &usize| set[*way].line | DIRTY == wanted;
-        let way = (1..ways).fold(0, |found, way| select_unpredictable(hits(&way), way, found));
-        (first, hits(&way).then_some(first + way))
+        (set, address & self.line_mask | VALID | DIRTY)
     }
 
     #[inline(always)]
-    fn locate(&self, address: u64) -> (usize, Option<usize>) {
-        // A constant count of ways makes the search straight code.
-        match self.ways {
-            1 => self.search(address, 1),
-            3 => self.search(address, 3),
-            4 => self.search(address, 4),
-            _ => self.search_any(address),
-        }
+    fn search(&self, address: u64, ways: usize) -> Place {
+        let (set, wanted) = self.set_of(address);
+        let frames = &self.frames[set * ways..][..ways];
+        let holds = |way: usize| frames[way].line | DIRTY == wanted;
+        // Which way hits is random, so neither search branches on it.
+        let (way, is_hit) = if ways == MARKED_WAYS {
+            let mut candidates = bytes_like(self.marks[set], mark(wanted));
+            let first = |candidates: u128| candidates.trailing_zeros() as usize / 8 % MARKED_WAYS;
+            while candidates != 0 && !holds(first(candidates)) {
+                candidates &= candidates - 1;
+            }
+            (first(candidates), candidates != 0)
+        } else {
+            let mut found = 0;
+            for way in 1..ways {
+                found = select_unpredictable(holds(way), way, found);
+            }
+            (found, holds(found))
+        };
+        Place { frame: set * ways + way, is_hit }
     }
 
     #[inline(never)]
-    fn search_any(&self, address: u64) -> (usize, Option<usize>) {
-        if self.marks.is_empty() {
-            return self.search(address, self.ways);
-        }
-        let (first, wanted) = self.place(address, self.ways);
-        let every_byte = |byte: u8| u64::from_le_bytes([byte; 8]);
-        for (group, marks) in self.marks[first..][..self.ways].as_chunks().0.iter().enumerate() {
-            // The top bit of each byte that is zero, and perhaps of a few that are not.
-            let difference = u64::from_le_bytes(*marks) ^ every_byte(mark(wanted));
-            let mut candidates =
-                difference.wrapping_sub(every_byte(1)) & !difference & every_byte(0x80);
-            while candidates != 0 {
-                let index = first + 8 * group + candidates.trailing_zeros() as usize / 8;
-                if self.frames[index].line | DIRTY == wanted {
-                    return (first, Some(index));
-                }
-                candidates &= candidates - 1;
-            }
-        }
-        (first, None)
+    fn search_any(&self, address: u64) -> Place {
+        self.search(address, self.ways)
+    }
+
+    /// Searches for the line at `address`, and changes nothing.
+    #[inline(always)]
+    pub fn locate(&self, address: u64) -> Place {
+        // A constant count of ways makes the search straight code.
+        if self.is_usual() { self.search(address, USUAL_WAYS) } else { self.search_any(address) }
     }
 
     /// The frame that holds `address`.
     #[inline(always)]
     pub fn find(&mut self, address: u64) -> Option<&mut Frame<T>> {
-        self.locate(address).1.map(|index| &mut self.frames[index])
+        let place = self.locate(address);
+        place.is_hit.then(|| &mut self.frames[place.frame])
     }
 
     /// Finds the line at `address`, and brings it in if it is absent.
     #[inline(always)]
     pub fn look_up(&mut self, address: u64) -> Lookup<'_, T> {
-        let index = match self.locate(address) {
-            (_, Some(index)) => return Lookup::Hit(&mut self.frames[index]),
-            (first, None) if self.ways == 1 => first,
-            (first, None) => self.claim_frame(first, address),
-        };
+        self.look_up_at(self.locate(address), address)
+    }
+
+    /// As [`look_up`](Self::look_up), for an address that has just been [located](Self::locate).
+    #[inline(always)]
+    pub fn look_up_at(&mut self, place: Place, address: u64) -> Lookup<'_, T> {
+        if place.is_hit {
+            return Lookup::Hit(&mut self.frames[place.frame]);
+        }
+        let is_direct = USUAL_WAYS == 1 && self.is_usual();
+        let index = place.frame + if is_direct { 0 } else { self.claim_way(place.frame, address) };
         self.misses += 1;
         let frame = &mut self.frames[index];
         let victim = Victim(std::mem::replace(&mut frame.line, address & self.line_mask | VALID));
         Lookup::Miss(frame, victim)
     }
 
-    #[inline(never)]
-    fn claim_frame(&mut self, first: usize, address: u64) -> usize {
-        let (index, (_, line)) = (self.choose_frame(first), self.place(address, self.ways));
-        self.marks.get_mut(index).into_iter().for_each(|byte| *byte = mark(line));
-        index
+    /// A set's ways fill in order. After that, the choice is random.
+    #[inline(always)]
+    fn claim_way(&mut self, first: usize, address: u64) -> usize {
+        let way = if self.frames[first + self.ways - 1].line == 0 {
+            self.first_empty_way(first)
+        } else {
+            self.random = self.random.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            ((u64::from(self.random) * self.ways as u64) >> 32) as usize
+        };
+        let (set, line) = self.set_of(address);
+        if let Some(marks) = self.marks.get_mut(set) {
+            marks[way % MARKED_WAYS] = mark(line);
+        }
+        way
     }
 
-    /// A set's ways fill in order. After that, the choice is random.
-    #[inline]
-    fn choose_frame(&mut self, first: usize) -> usize {
-        let set = &self.frames[first..first + self.ways];
-        if set[self.ways - 1].line == 0 {
-            return first + set.iter().take_while(|frame| frame.line != 0).count();
-        }
-        self.random = self.random.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        first + ((u64::from(self.random) * self.ways as u64) >> 32) as usize
+    #[cold]
+    fn first_empty_way(&self, first: usize) -> usize {
+        self.frames[first..].iter().take_while(|frame| frame.line != 0).count()
     }
 }
 
@@ -222,7 +243,7 @@ impl<T: Zeroable> Cache<T> {
 mod tests {
     use super::*;
 
-    fn victim(cache: &mut Cache<()>, address: u64) -> Victim {
+    fn victim(cache: &mut Cache<(), 1>, address: u64) -> Victim {
         let Lookup::Miss(_, victim) = cache.look_up(address) else { panic!("a hit") };
         victim
     }

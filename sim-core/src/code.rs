@@ -13,6 +13,11 @@ use std::ops::Range;
 /// Past this many retired versions, further ones are merged by address.
 const RETIRED_LIMIT: usize = 1 << 16;
 
+/// Once this many decoded instructions have run, the cold ones are swept away.
+const DECODED_LIMIT: usize = 1 << 17;
+/// An instruction is cold until it has run this often.
+const COLD_RUNS: u64 = 16;
+
 /// The instructions that room is made for at a time.
 const GROWTH: usize = 512;
 
@@ -75,6 +80,21 @@ impl Exit {
     }
 }
 
+fn order(a: &Sample, b: &Sample) -> std::cmp::Ordering {
+    (a.pc, &a.encoding).cmp(&(b.pc, &b.encoding))
+}
+
+fn sort_and_merge(samples: &mut Vec<Sample>) {
+    samples.sort_unstable_by(order);
+    samples.dedup_by(|later, earlier| {
+        let is_same = order(later, earlier).is_eq();
+        if is_same {
+            earlier.tally.absorb(&later.tally);
+        }
+        is_same
+    });
+}
+
 pub(crate) struct Code<P: Processor> {
     pub instructions: Vec<Decoded<P::Timing>>,
     by_address: FxHashMap<u64, InstructionId>,
@@ -82,7 +102,11 @@ pub(crate) struct Code<P: Processor> {
     /// The latest instruction looked up. Straight code is decoded in order, so its neighbour is likely next.
     latest: InstructionId,
     retired: FxHashMap<(u64, Encoding), Sample>,
+    /// What has been swept away, in order. Straight runs of cold instructions are merged.
+    swept: Vec<Sample>,
     retired_accesses: AccessCounts,
+    /// How many of the instructions have [run](Decoded::runs).
+    pub started: usize,
     /// The cycles spent with the pipeline drained, by address: they can fall where nothing is decoded.
     drained: BTreeMap<(u64, Cause), u64>,
 }
@@ -96,7 +120,9 @@ impl<P: Processor> Code<P> {
             free: Vec::new(),
             latest: 0,
             retired: FxHashMap::default(),
+            swept: Vec::new(),
             retired_accesses: AccessCounts::default(),
+            started: 0,
             drained: BTreeMap::new(),
         }
     }
@@ -151,7 +177,7 @@ impl<P: Processor> Code<P> {
             in_block: false,
             live: true,
         };
-        if self.instructions.len().is_multiple_of(GROWTH) {
+        if self.free.is_empty() && self.instructions.len().is_multiple_of(GROWTH) {
             self.instructions.reserve(GROWTH);
             prefault(&mut self.instructions.spare_capacity_mut()[..GROWTH]);
         }
@@ -181,27 +207,71 @@ impl<P: Processor> Code<P> {
         ids
     }
 
-    /// Forgets the decoding of some instructions, and keeps their tallies.
+    /// Forgets an instruction's decoding, and returns its figures if it has any.
+    fn release(&mut self, id: InstructionId) -> Option<Sample> {
+        let decoded = &mut self.instructions[id as usize];
+        decoded.live = false;
+        self.started -= usize::from(decoded.runs > 0);
+        self.by_address.remove(&decoded.pc);
+        self.free.push(id);
+        decoded.count_accesses(&mut self.retired_accesses);
+        (decoded.tally.executions > 0).then(|| decoded.sample())
+    }
+
+    /// Forgets the decoding of some instructions that have changed, and keeps their tallies.
     pub fn retire(&mut self, ids: &[InstructionId]) {
         let crowded = self.retired.len() >= RETIRED_LIMIT;
         for &id in ids {
-            let decoded = &mut self.instructions[id as usize];
-            decoded.live = false;
-            self.by_address.remove(&decoded.pc);
-            self.free.push(id);
-            if decoded.tally.executions > 0 {
-                decoded.count_accesses(&mut self.retired_accesses);
-                let mut sample = decoded.sample();
-                if crowded {
-                    (sample.encoding, sample.exit, sample.target) =
-                        (Encoding::new(), Exit::Next, None);
+            let Some(mut sample) = self.release(id) else { continue };
+            if crowded {
+                (sample.encoding, sample.exit, sample.target) = (Encoding::new(), Exit::Next, None);
+            }
+            self.retired
+                .entry((sample.pc, sample.encoding.clone()))
+                .and_modify(|known| known.tally.absorb(&sample.tally))
+                .or_insert(sample);
+        }
+    }
+
+    /// Whether it is time to [sweep](Self::sweep).
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.started >= DECODED_LIMIT
+    }
+
+    /// Forgets the cold instructions, or all if few are cold. Returns them, in order of id.
+    pub fn sweep(&mut self) -> Vec<InstructionId> {
+        let mut ids: Vec<_> = self.by_address.values().copied().collect();
+        let is_cold = |executions| executions < COLD_RUNS;
+        let has_run_little = |&id: &InstructionId| {
+            let decoded = &self.instructions[id as usize];
+            decoded.runs > 0 && is_cold(decoded.tally.executions)
+        };
+        if ids.iter().copied().filter(has_run_little).count() >= DECODED_LIMIT / 4 {
+            ids.retain(has_run_little);
+        }
+        ids.sort_unstable_by_key(|&id| self.instructions[id as usize].pc);
+        // The end of the latest straight run, and how often each of its instructions ran.
+        let mut run = None;
+        for &id in &ids {
+            let Some(sample) = self.release(id) else { continue };
+            let Tally { executions, called, jumped_to, .. } = sample.tally;
+            let is_plain = sample.exit == Exit::Next && is_cold(executions);
+            let continues =
+                is_plain && called + jumped_to == 0 && run == Some((sample.pc, executions));
+            run = is_plain.then_some((self.instructions[id as usize].end(), executions));
+            match self.swept.last_mut().filter(|_| continues) {
+                Some(first) => {
+                    first.encoding.clear();
+                    first.tally.absorb(&sample.tally);
                 }
-                self.retired
-                    .entry((sample.pc, sample.encoding.clone()))
-                    .and_modify(|known| known.tally.absorb(&sample.tally))
-                    .or_insert(sample);
+                None => self.swept.push(sample),
             }
         }
+        sort_and_merge(&mut self.swept);
+        ids.sort_unstable();
+        self.free.sort_unstable_by(|a, b| b.cmp(a));
+        ids
     }
 
     pub fn book_drained(&mut self, pc: u64, Stall { cycles, cause }: Stall) {
@@ -215,18 +285,13 @@ impl<P: Processor> Code<P> {
         live.sort_by_key(|decoded| decoded.pc);
         let mut accesses = self.retired_accesses;
         live.iter().for_each(|decoded| decoded.count_accesses(&mut accesses));
-        let mut samples = Vec::with_capacity(live.len() + self.retired.len() + self.drained.len());
+        let mut samples = Vec::with_capacity(
+            live.len() + self.retired.len() + self.swept.len() + self.drained.len(),
+        );
         prefault(samples.spare_capacity_mut());
         samples.extend(live.into_iter().map(Decoded::sample).chain(self.retired.values().cloned()));
-        let order = |a: &Sample, b: &Sample| (a.pc, &a.encoding).cmp(&(b.pc, &b.encoding));
-        samples.sort_unstable_by(order);
-        samples.dedup_by(|later, earlier| {
-            let is_same = order(later, earlier).is_eq();
-            if is_same {
-                earlier.tally.absorb(&later.tally);
-            }
-            is_same
-        });
+        samples.extend_from_slice(&self.swept);
+        sort_and_merge(&mut samples);
         let decoded = samples.len();
         for (&(pc, cause), &cycles) in &self.drained {
             let mut index = samples[..decoded].partition_point(|sample| sample.pc < pc);

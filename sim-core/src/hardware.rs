@@ -15,7 +15,7 @@ pub struct Context {
     /// The address of the latest store.
     pub last_store: u64,
     /// Room for compiled code and its callbacks to pass values.
-    pub mailbox: [u64; 8],
+    pub mailbox: [u64; 12],
     /// The directions of the latest branches that are predicted with history, the latest lowest.
     pub history: u64,
     /// The tags that the latest fetch from a [`FetchCache`] found, from the start of its first group.
@@ -26,9 +26,14 @@ pub struct Context {
     pub addresses: [u64; predict::ADDRESSES],
     /// The two-bit branch counters. Hosts forward a stored word to a load sooner than a byte.
     pub counters: [u32; predict::COUNTERS],
+    /// Compiled code's own guesses at where an indirect jump's target has its code.
+    pub labels: [u32; Context::LABELS],
 }
 
 impl Context {
+    /// The number of [`labels`](Self::labels).
+    pub const LABELS: usize = 4096;
+
     /// Whether an access needs neither a permission check nor the cache model.
     #[inline(always)]
     pub(crate) fn passes(&self, kind: AccessKind, address: u64, size: u8) -> bool {
@@ -66,5 +71,11 @@ impl<C: MemorySystem> Hardware<C> {
         let wait = self.caches.fetch(line, now, &mut self.context.filters);
         self.context.filters.fetch.admit(line);
         wait
+    }
+
+    #[inline(always)]
+    pub fn try_fetch(&mut self, line: u64, now: u64) -> Option<Wait> {
+        let filters = &mut self.context.filters;
+        self.caches.try_fetch(line, now, filters).inspect(|_| filters.fetch.admit(line))
     }
 }

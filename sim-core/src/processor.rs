@@ -172,6 +172,19 @@ pub trait MemorySystem: Any {
     /// Performs an access.
     fn access(&mut self, request: Request, filters: &mut Filters) -> Answer;
 
+    /// As [`fetch`](Self::fetch), but it may decline a rare case before it has changed anything. The
+    /// usual cases are then compiled apart, to much shorter code.
+    #[inline(always)]
+    fn try_fetch(&mut self, address: u64, now: u64, filters: &mut Filters) -> Option<Wait> {
+        Some(self.fetch(address, now, filters))
+    }
+
+    /// The same for [`access`](Self::access).
+    #[inline(always)]
+    fn try_access(&mut self, request: Request, filters: &mut Filters) -> Option<Answer> {
+        Some(self.access(request, filters))
+    }
+
     /// Obeys an instruction that addresses the memory system itself, by way of
     /// [`Bus::command`](crate::Bus::command), and says how long that holds the instruction back.
     fn command(&mut self, _: Command) -> Result<Stall, Trap> {

@@ -104,8 +104,9 @@ pub type Encoding = SmallVec<[u8; 8]>;
 pub struct Sample {
     /// Its address.
     pub pc: u64,
-    /// Its bytes. Empty for time spent where nothing could be fetched, and for the versions of code
-    /// that was rewritten too often to keep them apart.
+    /// Its bytes. Empty for time spent where nothing could be fetched, for the versions of code that
+    /// was rewritten too often to keep them apart, and for a straight run of cold instructions in a
+    /// program that ran too many to keep those apart.
     pub encoding: Encoding,
     /// Where control goes after it.
     pub exit: Exit,

@@ -62,13 +62,19 @@ impl Queue {
         Self { free_from, entries, next: 0 }
     }
 
+    /// Whether the next [claim](Self::claim) needs no search.
+    #[inline(always)]
+    pub fn is_next_free(&self, now: u64) -> bool {
+        self.free_from[self.next % Self::LONGEST] <= now
+    }
+
     /// An entry to use, and the wait until it is free, for an access that tries again every
     /// `retry` cycles.
     #[inline(always)]
     pub fn claim(&mut self, now: u64, retry: u64) -> (usize, u64) {
-        let index = self.next % Self::LONGEST;
+        let (index, is_free) = (self.next % Self::LONGEST, self.is_next_free(now));
         self.next = if index + 1 == self.entries { 0 } else { index + 1 };
-        if self.free_from[index] <= now { (index, 0) } else { self.await_any(now, retry) }
+        if is_free { (index, 0) } else { self.await_any(now, retry) }
     }
 
     #[cold]

@@ -101,6 +101,9 @@ impl<P: Processor> ReferenceEngine<P> {
             let stale = self.take_stale();
             self.code.retire(&stale);
         }
+        if self.code.is_full() {
+            self.code.sweep();
+        }
     }
 
     /// Runs the next instruction.
@@ -196,6 +199,7 @@ impl<P: Processor> ReferenceEngine<P> {
         let mut book = |cause, cycles| tally.book(cause, u64::from(cycles) * times);
         let issue = self.processor.step(&mut self.pipeline, timing, events, outcome, &mut book);
         tally.count(self.arrival, events, outcome, incidents, times);
+        self.code.started += usize::from(*runs == 0);
         *runs += 1;
         self.arrival = semantics.exit.arrival();
         self.cycles += u64::from(issue.delay + issue.aftermath);
@@ -393,7 +397,8 @@ impl<P: Processor, W: Probe> Attempt<'_, P, W> {
             }
         }
         let last_store = self.hardware.context.last_store;
-        let hazard = self.traits.store_hazards.conflict(is_store, address, last_store);
+        let hazards = self.traits.store_hazards;
+        let hazard = hazards.exist() && hazards.conflict(is_store, address, last_store);
         if (hazard || !passes) && FIRST_OP_STAGE + op >= self.progress.stage {
             let issue = self.trial();
             let conflict = hazard && issue.shadowed;

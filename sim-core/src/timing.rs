@@ -86,11 +86,12 @@ impl Delivery {
     /// The wait for it from cycle `now`.
     #[inline]
     pub fn wait_from(self, now: u64) -> Wait {
-        match self.0.wrapping_sub(now << 4) as i64 {
-            ..16 => Wait::NONE,
-            wait @ ..0x1_0000 => Wait(wait as u16),
-            _ => Wait(self.0 as u16 | !15),
+        let wait = self.0.wrapping_sub(now << 4) as i64;
+        if wait > u16::MAX.into() {
+            std::hint::cold_path();
+            return Wait(self.0 as u16 | !15);
         }
+        Wait(std::hint::select_unpredictable(wait < 16, 0, wait as u16))
     }
 }
 
@@ -218,7 +219,8 @@ pub struct Issue {
     pub shadowed: bool,
 }
 
-/// When a [shadowed](Issue::shadowed) access conflicts with the store before it.
+/// When a [shadowed](Issue::shadowed) access conflicts with the store before it. The default is for a
+/// pipeline that shadows nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct StoreHazards {
     /// A load conflicts if these address bits are the same as the store's.
@@ -228,6 +230,12 @@ pub struct StoreHazards {
 }
 
 impl StoreHazards {
+    /// Whether there are any.
+    #[inline]
+    pub fn exist(self) -> bool {
+        self != Self::default()
+    }
+
     /// Whether a shadowed access to `address` conflicts with a store to `last_store`.
     #[inline]
     pub fn conflict(self, is_store: bool, address: u64, last_store: u64) -> bool {

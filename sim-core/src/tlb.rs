@@ -42,23 +42,34 @@ impl<const PAGE_SHIFT: u32> Tlb<PAGE_SHIFT> {
         }
     }
 
+    /// Translates `address` if that changes no entry, and says whether it did.
+    #[inline(always)]
+    pub fn translate_quietly(&mut self, address: u64) -> bool {
+        let (page, part) = Self::page_and_part(address);
+        let bucket = &mut self.buckets[page as usize % BUCKETS];
+        let is_quiet = bucket.quiet_page == page;
+        if is_quiet {
+            bucket.touched |= part;
+        }
+        is_quiet
+    }
+
+    #[inline(always)]
+    fn page_and_part(address: u64) -> (u32, u64) {
+        ((address >> PAGE_SHIFT) as u32, 1 << (address >> Self::PART_SHIFT & 63))
+    }
+
     /// Returns whether `address` hits, and loads its page if not. `forget` receives the ranges
     /// that the filters must drop.
     #[inline(always)]
     pub fn translate(&mut self, address: u64, forget: impl FnMut(Range<u64>)) -> bool {
-        let page = (address >> PAGE_SHIFT) as u32;
-        let part = 1 << (address >> Self::PART_SHIFT & 63);
-        let bucket = &mut self.buckets[page as usize % BUCKETS];
-        if bucket.quiet_page == page {
-            bucket.touched |= part;
-            return true;
-        }
-        self.search(page, part, forget)
+        self.translate_quietly(address) || self.search(address, forget)
     }
 
     #[cold]
     #[inline(never)]
-    fn search(&mut self, page: u32, part: u64, mut forget: impl FnMut(Range<u64>)) -> bool {
+    fn search(&mut self, address: u64, mut forget: impl FnMut(Range<u64>)) -> bool {
+        let (page, part) = Self::page_and_part(address);
         let bucket = page as usize % BUCKETS;
         let found = match self.buckets[bucket].held {
             0 => None,

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use cyclade_tests::process::{succeed, tool};
 use cyclade_tests::{Guest, Linkage, Toolchain, workspace};
 
 use crate::debian;
@@ -32,13 +33,39 @@ pub fn lua(toolchain: &Toolchain, linkage: Linkage) -> Result<Guest> {
         Linkage::Dynamic => "lua-dynamic",
         Linkage::Pie => "lua-pie",
     };
+    built_once(toolchain, name, linkage, |scratch| {
+        lua_sources(toolchain, scratch).map(|(sources, options)| (sources, options.into()))
+    })
+}
+
+/// A program that runs a file of SQL on SQLite, which is built on first use.
+pub fn sqlite(toolchain: &Toolchain) -> Result<Guest> {
+    built_once(toolchain, "sqlite", Linkage::Static, |_| {
+        let tree = debian::source("sqlite3")?;
+        tool("tclsh", "tcl")?;
+        let mut make = tool("make", "make")?;
+        succeed(make.current_dir(&tree).args(["-f", "main.mk", "TOP=.", "BCC=cc", "sqlite3.c"]))?;
+        let options = ["-DSQLITE_THREADSAFE=0".into(), "-DSQLITE_OMIT_LOAD_EXTENSION".into()];
+        let options = [&options[..], &[format!("-I{}", tree.display())]].concat();
+        Ok((vec![tree.join("sqlite3.c"), workspace::path("xtask/src/sqlite.c")], options))
+    })
+}
+
+/// The guest called `name`. If it is missing, `prepare` gets a scratch directory, and gives its
+/// sources and options.
+fn built_once(
+    toolchain: &Toolchain,
+    name: &str,
+    linkage: Linkage,
+    prepare: impl FnOnce(&Path) -> Result<(Vec<PathBuf>, Vec<String>)>,
+) -> Result<Guest> {
     let directory = directory(toolchain, "speed")?;
     let executable = directory.join(name);
     if !executable.exists() {
         eprintln!("building {}", executable.display());
         let scratch = tempfile::tempdir_in(&directory)?;
-        let (sources, options) = lua_sources(toolchain, scratch.path())?;
-        let options = options.each_ref().map(String::as_str);
+        let (sources, options) = prepare(scratch.path())?;
+        let options: Vec<_> = options.iter().map(String::as_str).collect();
         let built = toolchain.compile(&sources, linkage, &options, &scratch.path().join(name))?;
         fs::rename(built.executable, &executable)?;
     }

@@ -1,22 +1,19 @@
 //! Cyclade's time, with timing on, as a ratio of QEMU's with none: whole process, wall clock.
 
+mod limits;
+mod short;
 mod spu;
 
 use std::num::NonZeroU32;
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use cyclade_tests::compare::Comparison;
-use cyclade_tests::process::{succeed, tool};
 use cyclade_tests::{Engine, Guest, Linkage, Product, Profile, Toolchain, workspace};
 
 use crate::family::{Families, Family};
 use crate::guests;
-
-/// Hello world is so short that it needs this many times more runs.
-const SHORT_RUN_FACTOR: u32 = 10;
 
 /// The best times of one program.
 struct Timing {
@@ -47,7 +44,7 @@ impl Timing {
     fn print(&self, name: &str) {
         let (qemu, cyclade) = (self.qemu.as_secs_f64(), self.cyclade.as_secs_f64());
         let mips = self.instructions as f64 / cyclade / 1e6;
-        println!("{name:<24}{qemu:>10.4}{cyclade:>12.4}{:>8.2}{mips:>8.0}", self.ratio());
+        println!("{name:<32}{qemu:>10.4}{cyclade:>12.4}{:>8.2}{mips:>8.0}", self.ratio());
     }
 }
 
@@ -56,7 +53,7 @@ struct Suite {
     toolchain: &'static Toolchain,
     /// Each program's group, name and executable.
     programs: Vec<(&'static str, String, Guest)>,
-    hello: Option<Guest>,
+    short_runs: Vec<(String, Guest)>,
 }
 
 impl Suite {
@@ -64,46 +61,38 @@ impl Suite {
         let mut programs = Vec::new();
         for (group, toolchain) in family.speed_groups() {
             let directory = workspace::path("tests/programs/speed").join(group);
-            for source in workspace::files(&directory, &["c", "lua"])? {
+            for source in workspace::files(&directory, &["c", "cpp", "f90", "lua", "sql"])? {
                 let name = format!("{group}/{}", workspace::stem(&source));
                 if name.contains(filter) {
                     programs.push((*group, name, build(toolchain, &source)?));
                 }
             }
         }
-        let (toolchain, source) =
-            (&family.toolchains()[0], workspace::path("tests/programs/hello.c"));
-        let hello = "hello".contains(filter).then(|| build(toolchain, &source)).transpose()?;
-        Ok(Self { toolchain, programs, hello })
+        let toolchain = &family.toolchains()[0];
+        Ok(Self { toolchain, programs, short_runs: short::build(toolchain, filter)? })
     }
 
     fn measure(&self, product: &Product, runs: u32) -> Result<()> {
         let toolchain = self.toolchain;
         let comparison = Comparison { product, toolchain };
         println!(
-            "{:<24}{:>10}{:>12}{:>8}{:>8}",
+            "{:<32}{:>10}{:>12}{:>8}{:>8}",
             toolchain.name, "QEMU, s", "Cyclade, s", "ratio", "MIPS"
         );
+        let mut ratios = Vec::new();
         for members in self.programs.chunk_by(|a, b| a.0 == b.0) {
-            let mut ratios = Vec::new();
             for (_, name, guest) in members {
                 let timing = Timing::measure(comparison, guest, runs)?;
                 timing.print(name);
                 ratios.push(timing.ratio());
             }
-            let mean = geometric_mean(&ratios);
-            let worst = ratios.into_iter().fold(0.0, f64::max);
-            println!("{}: geometric mean {mean:.2}, worst {worst:.2}\n", members[0].0);
+            summarise(members[0].0, &ratios[ratios.len() - members.len()..]);
         }
-        if let Some(hello) = &self.hello {
-            Timing::measure(comparison, hello, runs.saturating_mul(SHORT_RUN_FACTOR))?
-                .print("hello");
-            println!(
-                "hello: peak memory {:.1} MB (QEMU {:.1} MB)\n",
-                peak_megabytes(&product.run_command(&[], hello))?,
-                peak_megabytes(&toolchain.qemu(hello)?)?
-            );
+        if let Some(last) = self.programs.iter().rposition(|program| program.0 != "vector") {
+            summarise("all scalar programs", &ratios[..=last]);
         }
+        short::measure(comparison, &self.short_runs, runs)?;
+        println!();
         Ok(())
     }
 }
@@ -116,12 +105,22 @@ pub fn run(families: &Families, filter: &str, runs: Option<NonZeroU32>) -> Resul
     let compiled = families.iter().filter(|&family| family != Family::Spu);
     let suites = compiled.map(|family| Suite::build(family, filter));
     let mut suites = suites.collect::<Result<Vec<_>>>()?;
-    suites.retain(|suite| suite.hello.is_some() || !suite.programs.is_empty());
-    ensure!(!suites.is_empty() || spu.is_some(), "no program's name contains {filter:?}");
+    suites.retain(|suite| !suite.short_runs.is_empty() || !suite.programs.is_empty());
+    let has_limits = families.iter().any(|it| it == Family::Alpha) && "limits".contains(filter);
+    ensure!(
+        !suites.is_empty() || spu.is_some() || has_limits,
+        "no program's name contains {filter:?}"
+    );
     let Some(runs) = runs else { return Ok(()) };
     let product = Product::build(Profile::Release)?;
     suites.iter().try_for_each(|suite| suite.measure(&product, runs.get()))?;
-    spu.map_or(Ok(()), |spu| spu.measure(&product, runs.get()))
+    spu.iter().try_for_each(|spu| spu.measure(&product, runs.get()))?;
+    if has_limits { limits::measure(&product) } else { Ok(()) }
+}
+
+fn summarise(group: &str, ratios: &[f64]) {
+    let worst = ratios.iter().copied().fold(0.0, f64::max);
+    println!("{group}: geometric mean {:.2}, worst {worst:.2}\n", geometric_mean(ratios));
 }
 
 fn geometric_mean(values: &[f64]) -> f64 {
@@ -131,16 +130,9 @@ fn geometric_mean(values: &[f64]) -> f64 {
 fn build(toolchain: &Toolchain, source: &Path) -> Result<Guest> {
     if workspace::has_extension(source, "lua") {
         return Ok(guests::lua(toolchain, Linkage::Static)?.argument(source));
+    } else if workspace::has_extension(source, "sql") {
+        return Ok(guests::sqlite(toolchain)?.argument(source));
     }
     let executable = guests::directory(toolchain, "speed")?.join(workspace::stem(source));
     toolchain.compile(&[source], Linkage::Static, &[], &executable)
-}
-
-/// The greatest resident size that `command` reaches.
-fn peak_megabytes(command: &Command) -> Result<f64> {
-    let mut time = tool("time", "time")?;
-    time.arg("--format=%M").arg(command.get_program()).args(command.get_args());
-    let stderr = succeed(&mut time)?.stderr;
-    let kibibytes: f64 = stderr.lines().last().context("time printed nothing")?.parse()?;
-    Ok(kibibytes * 1024.0 / 1e6)
 }

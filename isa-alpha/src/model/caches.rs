@@ -1,5 +1,7 @@
 //! The 21164's memory system, in absolute cycles: translation buffers, I- and D-cache, the miss
 //! address file and the write buffer, in front of the [shared levels](super::levels).
+//!
+//! A function that is `QUICK` declines whatever is rare, before it has changed anything.
 
 use super::causes::*;
 use super::figures::{Figures, LONGEST_QUEUE};
@@ -7,7 +9,7 @@ use super::levels::Levels;
 use bytemuck::Zeroable;
 use cyclade_sim_core::{
     AccessCounts, AccessKind, Answer, Cache, CacheTraffic, DataWaits, Delivery, FilterLines,
-    Filters, Lookup, MemorySystem, Queue, Request, Tlb, Victim, Wait,
+    Filters, Lookup, MemorySystem, Place, Queue, Request, Tlb, Victim, Wait,
 };
 use std::hint::select_unpredictable;
 
@@ -40,9 +42,9 @@ pub struct Caches {
     figures: Figures,
     itb: Tlb<PAGE_SHIFT>,
     dtb: Tlb<PAGE_SHIFT>,
-    icache: Cache<()>,
+    icache: Cache<(), 1>,
     refill: RefillBuffer,
-    dcache: Cache<Fill>,
+    dcache: Cache<Fill, 1>,
     misses: Queue,
     writes: Queue,
     /// The block that each entry of the write buffer holds.
@@ -82,14 +84,20 @@ impl Caches {
     }
 
     #[inline(always)]
-    fn load(
+    fn load<const QUICK: bool>(
         &mut self,
         Request { address, now, conflict, .. }: Request,
         filters: &mut Filters,
-    ) -> DataWaits {
+    ) -> Option<DataWaits> {
         let replay = u64::from(self.figures.replay);
         let quadword = 1 << (address / 8 % 32);
-        let (replays, delivery) = match self.dcache.look_up(address) {
+        let place = (!QUICK || self.dcache.is_usual()).then(|| self.dcache.locate(address))?;
+        let below = match place.is_hit {
+            true => place,
+            false if QUICK && !self.misses.is_next_free(now) => return None,
+            false => self.levels.locate::<QUICK>(address)?,
+        };
+        let (replays, delivery) = match self.dcache.look_up_at(place, address) {
             Lookup::Hit(frame) => {
                 let Fill { delivery, quadwords } = &mut frame.data;
                 let replays =
@@ -98,33 +106,34 @@ impl Caches {
                 (if replays { replay } else { 0 }, *delivery)
             }
             Lookup::Miss(frame, displaced) => {
-                filters.load.vacate(displaced.address());
                 let (entry, replays) = self.misses.claim(now, replay);
-                let (delivery, evicted) = self.levels.read(address, now + replays);
+                let (delivery, evicted) = self.levels.read(below, address, now + replays);
                 frame.data = Fill { delivery, quadwords: quadword };
                 self.misses.free_from[entry % LONGEST_QUEUE] = delivery.ready();
+                filters.load.vacate(displaced.address());
                 if let Some(victim) = evicted {
                     self.evict(victim, filters);
                 }
                 (replays, delivery)
             }
         };
-        DataWaits { hold: Wait::new(replays, REPLAY), result: delivery.wait_from(now + replays) }
+        let result = delivery.wait_from(now + replays);
+        Some(DataWaits { hold: Wait::new(replays, REPLAY), result })
     }
 
     /// A store that hits the S-cache leaves the write buffer at the rate that the pipeline tracks.
     /// Returns the cycles of its replays.
     #[inline(always)]
-    fn store(
+    fn store<const QUICK: bool>(
         &mut self,
         Request { address, now, conflict, .. }: Request,
         filters: &mut Filters,
-    ) -> u64 {
+    ) -> Option<u64> {
         let replays = if conflict { self.figures.replay.into() } else { 0 };
         if self.levels.write_if_present(address, now + replays) {
-            return replays;
+            return Some(replays);
         }
-        replays + self.store_behind_miss(address, now + replays, filters)
+        (!QUICK).then(|| replays + self.store_behind_miss(address, now + replays, filters))
     }
 
     /// A store that misses keeps its entry until the line has arrived.
@@ -147,7 +156,7 @@ impl Caches {
 
     /// The wait for the line at `address` to reach the I-cache, by way of the refill buffer.
     #[inline(always)]
-    fn refill(&mut self, address: u64, now: u64, filters: &mut Filters) -> Wait {
+    fn refill(&mut self, place: Place, address: u64, now: u64, filters: &mut Filters) -> Wait {
         let line = address >> self.figures.icache.line.trailing_zeros();
         let (depth, interval) =
             (self.figures.prefetch_lines as u64, self.figures.scache_level.busy);
@@ -160,7 +169,7 @@ impl Caches {
             select_unpredictable(line - *origin > depth, taken[slot(line.wrapping_sub(depth))], 0);
         let start = room.max(*started + (line - *origin) * interval).min(now);
         (*first, taken[slot(line)]) = (line + 1, now);
-        let (delivery, evicted) = self.levels.read_at(address, start);
+        let (delivery, evicted) = self.levels.read_at(place, address, start);
         if let Some(victim) = evicted {
             self.evict(victim, filters);
         }
@@ -168,38 +177,52 @@ impl Caches {
     }
 
     #[inline(always)]
-    fn translated_access(&mut self, request: Request, filters: &mut Filters) -> Answer {
-        if request.kind == AccessKind::Store {
-            let hold = Wait::new(self.store(request, filters), WRITE_BUFFER);
-            return Answer { waits: DataWaits { hold, result: Wait::NONE }, is_quiet: true };
+    fn fetch_line<const QUICK: bool>(
+        &mut self,
+        address: u64,
+        now: u64,
+        filters: &mut Filters,
+    ) -> Option<Wait> {
+        let place = (!QUICK || self.icache.is_usual()).then(|| self.icache.locate(address))?;
+        // The I-cache is virtual, so only a miss is translated.
+        if place.is_hit {
+            return Some(Wait::NONE);
         }
-        let waits = self.load(request, filters);
-        match request.kind {
+        let below = self.levels.locate::<QUICK>(address)?;
+        let is_translated = match QUICK {
+            true => self.itb.translate_quietly(address).then_some(true)?,
+            false => self.itb.translate(address, |_| {}),
+        };
+        if let Lookup::Miss(_, displaced) = self.icache.look_up_at(place, address) {
+            filters.fetch.vacate(displaced.address());
+        }
+        let miss = if is_translated { 0 } else { self.figures.itb.miss };
+        let wait = self.refill(below, address, now + miss, filters);
+        Some(if is_translated { wait } else { Wait::new(miss, TLB_MISS).then(wait) })
+    }
+
+    #[inline(always)]
+    fn translated_access<const QUICK: bool>(
+        &mut self,
+        request: Request,
+        filters: &mut Filters,
+    ) -> Option<Answer> {
+        if request.kind == AccessKind::Store {
+            let hold = Wait::new(self.store::<QUICK>(request, filters)?, WRITE_BUFFER);
+            return Some(Answer { waits: DataWaits { hold, result: Wait::NONE }, is_quiet: true });
+        }
+        let waits = self.load::<QUICK>(request, filters)?;
+        Some(match request.kind {
             AccessKind::Load => Answer { waits, is_quiet: true },
             _ => Answer {
                 waits: DataWaits { result: Wait::NONE, ..waits },
                 is_quiet: waits.result == Wait::NONE,
             },
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn access_after_tlb_miss(&mut self, request: Request, filters: &mut Filters) -> Answer {
-        let miss = self.figures.dtb.miss;
-        let mut answer =
-            self.translated_access(Request { now: request.now + miss, ..request }, filters);
-        answer.waits.hold = Wait::new(miss, TLB_MISS).then(answer.waits.hold);
-        answer
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn refill_after_tlb_miss(&mut self, address: u64, now: u64, filters: &mut Filters) -> Wait {
-        let miss = self.figures.itb.miss;
-        Wait::new(miss, TLB_MISS).then(self.refill(address, now + miss, filters))
+        })
     }
 }
+
+const THOROUGH: &str = "only what is quick declines";
 
 impl MemorySystem for Caches {
     fn filter_lines(&self) -> FilterLines {
@@ -209,27 +232,33 @@ impl MemorySystem for Caches {
 
     #[inline(always)]
     fn fetch(&mut self, address: u64, now: u64, filters: &mut Filters) -> Wait {
-        // The I-cache is virtual, so only a miss is translated.
-        let Lookup::Miss(_, displaced) = self.icache.look_up(address) else { return Wait::NONE };
-        filters.fetch.vacate(displaced.address());
-        if self.itb.translate(address, |_| {}) {
-            self.refill(address, now, filters)
-        } else {
-            self.refill_after_tlb_miss(address, now, filters)
-        }
+        self.fetch_line::<false>(address, now, filters).expect(THOROUGH)
     }
 
     #[inline(always)]
-    fn access(&mut self, request: Request, filters: &mut Filters) -> Answer {
-        let translated = self.dtb.translate(request.address, |range| {
+    fn try_fetch(&mut self, address: u64, now: u64, filters: &mut Filters) -> Option<Wait> {
+        self.fetch_line::<true>(address, now, filters)
+    }
+
+    #[inline(always)]
+    fn access(&mut self, mut request: Request, filters: &mut Filters) -> Answer {
+        let is_translated = self.dtb.translate(request.address, |range| {
             filters.load.forget(range.clone());
             filters.store.forget(range);
         });
-        if translated {
-            self.translated_access(request, filters)
-        } else {
-            self.access_after_tlb_miss(request, filters)
+        let miss = if is_translated { 0 } else { self.figures.dtb.miss };
+        request.now += miss;
+        let mut answer = self.translated_access::<false>(request, filters).expect(THOROUGH);
+        if !is_translated {
+            answer.waits.hold = Wait::new(miss, TLB_MISS).then(answer.waits.hold);
         }
+        answer
+    }
+
+    #[inline(always)]
+    fn try_access(&mut self, request: Request, filters: &mut Filters) -> Option<Answer> {
+        self.dtb.translate_quietly(request.address).then_some(())?;
+        self.translated_access::<true>(request, filters)
     }
 
     fn traffic(&self, counts: AccessCounts) -> Vec<CacheTraffic> {

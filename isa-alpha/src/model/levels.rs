@@ -2,14 +2,14 @@
 
 use super::causes::{BCACHE_MISS, DCACHE_MISS, SCACHE_MISS};
 use super::figures::Figures;
-use cyclade_sim_core::{Cache, Delivery, Lookup, Port, Victim};
+use cyclade_sim_core::{Cache, Delivery, Lookup, Place, Port, Victim};
 
 /// No fill takes longer, so that a wait always fits the pipeline's state.
 const LONGEST_FILL: u64 = 1400;
 
 /// What lies outside the chip.
 struct Board {
-    bcache: Cache<()>,
+    bcache: Cache<(), 1>,
     bcache_port: Port,
     memory_port: Port,
 }
@@ -48,7 +48,7 @@ impl Board {
 
 pub struct Levels {
     /// Each line remembers its fill.
-    scache: Cache<Delivery>,
+    scache: Cache<Delivery, 3>,
     scache_port: Port,
     board: Board,
 }
@@ -72,18 +72,30 @@ impl Levels {
         [self.scache.misses, self.board.bcache.misses]
     }
 
+    /// Searches the S-cache. If `QUICK`, only a hit will do.
+    #[inline(always)]
+    pub fn locate<const QUICK: bool>(&self, address: u64) -> Option<Place> {
+        let place = (!QUICK || self.scache.is_usual()).then(|| self.scache.locate(address));
+        place.filter(|place| !QUICK || place.is_hit)
+    }
+
     /// Reads data, once the S-cache's port is free.
     #[inline(always)]
-    pub fn read(&mut self, address: u64, now: u64) -> (Delivery, Option<Victim>) {
+    pub fn read(&mut self, place: Place, address: u64, now: u64) -> (Delivery, Option<Victim>) {
         let start = self.scache_port.start(now);
-        self.read_at(address, start)
+        self.read_at(place, address, start)
     }
 
     /// Reads in a cycle that the caller has chosen, which for a prefetch may be past.
     #[inline(always)]
-    pub fn read_at(&mut self, address: u64, start: u64) -> (Delivery, Option<Victim>) {
+    pub fn read_at(
+        &mut self,
+        place: Place,
+        address: u64,
+        start: u64,
+    ) -> (Delivery, Option<Victim>) {
         let hit = Delivery::new(start + self.scache_port.level.latency, DCACHE_MISS);
-        match self.scache.look_up(address) {
+        match self.scache.look_up_at(place, address) {
             Lookup::Hit(frame) => (frame.data.max(hit), None),
             Lookup::Miss(frame, victim) => {
                 frame.data = self.board.exchange(address, start, victim);

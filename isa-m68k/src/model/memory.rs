@@ -23,6 +23,8 @@ pub struct Memory {
     read_misses: u64,
     /// The instruction cache's tags while it is disabled. The engines then see an empty one.
     hidden_tags: Vec<u32>,
+    /// If memory is all alike and uncached: the waits of loads and of stores, by size and alignment.
+    uniform_waits: Option<[[[DataWaits; 4]; 4]; 2]>,
 }
 
 impl Memory {
@@ -32,14 +34,25 @@ impl Memory {
         cacr.set(Cacr::BURST_INSTRUCTIONS, figures.icache_bursts);
         cacr.set(Cacr::BURST_DATA, figures.dcache_bursts);
         cacr.set(Cacr::WRITE_ALLOCATE, figures.write_allocate);
-        Self {
+        let mut memory = Self {
             figures: figures.clone(),
             regions: regions.clone(),
             cacr: cacr & lasting_bits(figures),
             data_cache: DataCache::new(figures.dcache_size),
             read_misses: 0,
             hidden_tags: Vec::new(),
+            uniform_waits: None,
+        };
+        if memory.data_cache.is_none() && regions.is_uniform() {
+            let waits = [Transfers::as_reads, Transfers::as_write].map(|report| {
+                [1, 2, 3, 4].map(|size| {
+                    [0, 1, 2, 3]
+                        .map(|offset| report(unless_ordinary(memory.transfer(offset, size))))
+                })
+            });
+            memory.uniform_waits = Some(waits);
         }
+        memory
     }
 
     /// An access that goes to the bus.
@@ -189,6 +202,13 @@ impl MemorySystem for Memory {
             });
         }
         Answer { waits, is_quiet: self.is_quiet(is_store, request.address) }
+    }
+
+    #[inline(always)]
+    fn try_access(&mut self, request: Request, _: &mut Filters) -> Option<Answer> {
+        let by_size = &self.uniform_waits.as_ref()?[usize::from(request.kind == AccessKind::Store)];
+        let by_alignment = by_size.get(usize::from(request.size) - 1)?;
+        Some(Answer { waits: by_alignment[(request.address % LONG_WORD) as usize], is_quiet: true })
     }
 
     fn command(&mut self, command: Command) -> Result<Stall, Trap> {

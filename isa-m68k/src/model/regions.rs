@@ -47,6 +47,10 @@ impl Regions {
         region.map_or(Bank::ORDINARY, |region| region.1)
     }
 
+    pub fn is_uniform(&self) -> bool {
+        self.ranges.is_empty()
+    }
+
     /// Whether no region touches the aligned `line` bytes around `address`.
     #[inline]
     pub fn is_ordinary(&self, address: u64, line: u64) -> bool {

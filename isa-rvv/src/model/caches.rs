@@ -14,11 +14,11 @@ use cyclade_sim_core::{
 pub struct Caches {
     lines: FilterLines,
     fill: u64,
-    icache: Cache<()>,
+    icache: Cache<(), 4>,
     /// The line after the last that missed the I-cache, which is fetched ahead.
     next_code: (u64, Delivery),
     /// Each line remembers its fill.
-    dcache: Cache<Delivery>,
+    dcache: Cache<Delivery, 4>,
     misses: Queue,
     prefetcher: Prefetcher,
     levels: Levels,

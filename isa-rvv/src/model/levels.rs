@@ -38,7 +38,7 @@ impl Dram {
 
 pub struct Levels {
     /// Each line remembers its fill. The first-level caches may hold lines that it has dropped.
-    l2: Cache<Delivery>,
+    l2: Cache<Delivery, 16>,
     l2_port: Port,
     dram: Dram,
     pub accesses: u64,

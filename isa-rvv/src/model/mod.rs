@@ -65,8 +65,7 @@ impl Processor for RiscV {
         PipelineTraits {
             width: self.figures.issue.width.into(),
             longest_step: pipeline::longest_step(&self.figures),
-            // No access is ever shadowed, so none need be thought to conflict.
-            store_hazards: StoreHazards { load_bits: u32::MAX, store_distance: u32::MAX },
+            store_hazards: StoreHazards::default(),
             fetch_cache: None,
             repair_cycles: 0,
         }

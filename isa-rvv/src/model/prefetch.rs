@@ -16,8 +16,6 @@ struct Stream {
     descends: bool,
     /// How many lines beyond the last miss have been fetched.
     ahead: u64,
-    /// It has been continued since the prefetcher last looked for a stream to replace.
-    is_live: bool,
     /// When those lines arrive, by their numbers modulo the array's length.
     arrivals: [Delivery; DEEPEST_STREAM],
 }
@@ -28,6 +26,8 @@ pub struct Prefetcher {
     streams: Box<[Stream]>,
     /// The next stream to consider replacing.
     hand: usize,
+    /// Bit n: stream n has been continued since it was last considered.
+    live: u32,
     depth: u64,
     line_shift: u32,
 }
@@ -35,11 +35,12 @@ pub struct Prefetcher {
 impl Prefetcher {
     pub fn new(figures: &Hierarchy) -> Self {
         let arrivals = [Delivery::default(); DEEPEST_STREAM];
-        let idle = Stream { descends: false, ahead: 0, is_live: false, arrivals };
+        let idle = Stream { descends: false, ahead: 0, arrivals };
         Self {
             last: [u64::MAX / 2; MOST_STREAMS],
             streams: vec![idle; figures.prefetch.streams].into(),
             hand: 0,
+            live: 0,
             depth: figures.prefetch.depth as u64,
             line_shift: figures.dcache.line.ilog2(),
         }
@@ -56,13 +57,16 @@ impl Prefetcher {
     ) -> Delivery {
         let line = address >> self.line_shift;
         let is_near = |last: &u64| line.wrapping_sub(*last).wrapping_add(WINDOW) <= 2 * WINDOW;
-        match self.last.iter().position(is_near) {
-            Some(index) => self.extend(index, line, is_store, now, levels),
-            None => {
-                self.begin(line);
-                levels.read(address, now)
-            }
+        // Which stream is near is random, so the search does not branch on it.
+        let mut near = 0;
+        for (index, last) in self.last.iter().enumerate() {
+            near |= u32::from(is_near(last)) << index;
         }
+        if near != 0 {
+            return self.extend(near.trailing_zeros() as usize, line, is_store, now, levels);
+        }
+        self.begin(line);
+        levels.read(address, now)
     }
 
     #[inline(always)]
@@ -70,7 +74,9 @@ impl Prefetcher {
         loop {
             let index = self.hand;
             self.hand = if index + 1 == self.streams.len() { 0 } else { index + 1 };
-            if !std::mem::take(&mut self.streams[index].is_live) {
+            let was_live = self.live >> index & 1 != 0;
+            self.live &= !(1 << index);
+            if !was_live {
                 (self.last[index], self.streams[index].ahead) = (line, 0);
                 return;
             }
@@ -92,7 +98,8 @@ impl Prefetcher {
         let slot = |line: u64| line as usize % DEEPEST_STREAM;
         let was_fetched = descends == stream.descends && (1..=stream.ahead).contains(&distance);
         stream.ahead = if was_fetched { stream.ahead - distance } else { 0 };
-        (stream.descends, stream.is_live) = (descends, true);
+        stream.descends = descends;
+        self.live |= 1 << index;
         let delivery = if was_fetched {
             stream.arrivals[slot(line)]
         } else if is_store {

@@ -33,9 +33,14 @@ impl Translator<'_> {
         self.call(trampoline);
         let node = self.read_mail(mailbox::NODE);
         let abandoned = self.builder.ins().band_imm_u(node, tag::ABANDONED as i64);
-        self.divert_if(abandoned, self.leave);
-        self.clock = self.read_mail(mailbox::CLOCK);
-        self.go_to(junction, node);
+        let rejoined = [node.into(), self.read_mail(mailbox::CLOCK).into()];
+        let leave = if self.slots.has_dirty() { self.cold_block() } else { self.leave };
+        self.builder.ins().brif(abandoned, leave, &[], junction, &rejoined);
+        if leave != self.leave {
+            self.builder.switch_to_block(leave);
+            self.store_dirty();
+            self.builder.ins().jump(self.leave, &[]);
+        }
     }
 
     /// Moves to the node for a detail, without a call if it is the site's usual one.
@@ -57,7 +62,7 @@ impl Translator<'_> {
         ways: usize,
         junction: Block,
     ) {
-        let moment = size_of::<Node>() + size_of::<Moment>() * site.moment();
+        let moment = Moment::offset(site);
         let field = |this: &mut Self, offset| {
             this.builder.ins().uload32(TRUSTED, this.node, (moment + offset) as i32)
         };
@@ -67,13 +72,15 @@ impl Translator<'_> {
             let known = field(self, offset_of!(Moment, keys) + way * size_of::<u32>());
             let differs = self.builder.ins().icmp(IntCC::NotEqual, key, known);
             self.divert_if(differs, other);
-            self.increment(self.node, (moment + offset_of!(Moment, count)) as i32);
-            let advance = field(self, offset_of!(Moment, advance));
+            let mut clock = self.clock;
+            // At the first instruction, a node has no time or instructions to account for.
+            if site.instruction() > 0 {
+                self.increment(self.node, (moment + offset_of!(Moment, count)) as i32);
+                let advance = field(self, offset_of!(Moment, advance));
+                clock = self.builder.ins().iadd(clock, advance);
+            }
             let child = field(self, offset_of!(Moment, children) + way * size_of::<u32>());
-            let clock = self.builder.ins().iadd(self.clock, advance);
-            let distance = self.builder.ins().ishl_imm_u(child, i64::from(Node::ALIGNMENT.ilog2()));
-            let node =
-                self.builder.ins().iadd_imm_u(distance, self.environment.layout.nodes as i64);
+            let node = self.builder.ins().iadd_imm_u(child, self.environment.layout.nodes as i64);
             self.builder.ins().jump(junction, &[node.into(), clock.into()]);
             self.builder.switch_to_block(other);
         }
@@ -124,16 +131,14 @@ impl Translator<'_> {
         };
         let base = self.read(base);
         let address = self.add_constant(base, offset.into());
-        let scaled = match i64::from(shift) - 3 {
-            excess @ 0.. => self.builder.ins().ushr_imm_u(address, excess),
-            shortfall => self.builder.ins().ishl_imm_u(address, -shortfall),
-        };
+        // A rotation needs no copy of the address.
+        let scaled = self.builder.ins().rotr_imm_u(address, (i64::from(shift) - 3) & 63);
         let position = self.builder.ins().band_imm_u(scaled, (Filter::ENTRIES as i64 - 1) << 3);
         let entry = self.builder.ins().iadd(self.context, position);
-        let probe =
-            self.builder.ins().band_imm_s(address, -1 << shift | (i64::from(access.size) - 1));
         let held = self.builder.ins().load(I64, TRUSTED, entry, lines as i32);
-        let misses = self.builder.ins().icmp(IntCC::NotEqual, probe, held);
+        let difference = self.builder.ins().bxor(held, address);
+        let misses =
+            self.builder.ins().band_imm_s(difference, -1 << shift | (i64::from(access.size) - 1));
         let (slow, rest) = (self.cold_block(), self.junction());
         if shadowed {
             self.divert_if(misses, slow);
@@ -213,12 +218,14 @@ impl Translator<'_> {
 
     pub(super) fn store(&mut self, mut value: Value, address: Value, access: Access) {
         if access.size < 8 {
-            value = self.builder.ins().ireduce(scalar_type(access), value);
+            value = self.truncate(scalar_type(access), value);
         }
         let value = self.reorder(value, access);
         let host = self.builder.ins().iadd(self.memory, address);
         self.builder.ins().store(UNALIGNED, value, host, 0);
-        self.builder.ins().store(TRUSTED, address, self.context, LAST_STORE);
+        if self.environment.layout.hazards.exist() {
+            self.builder.ins().store(TRUSTED, address, self.context, LAST_STORE);
+        }
     }
 
     fn reorder(&mut self, value: Value, access: Access) -> Value {

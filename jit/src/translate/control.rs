@@ -58,7 +58,7 @@ impl Translator<'_> {
         self.builder.ins().brif(callee, compiled, &[], uncompiled, &[]);
         self.builder.switch_to_block(compiled);
         let signature = self.builder.import_signature(stubs::region_signature());
-        let arguments = [self.context, self.memory, self.node, self.clock];
+        let arguments = [self.node, self.clock];
         self.builder.ins().return_call_indirect(signature, callee, &arguments);
         self.builder.switch_to_block(uncompiled);
         self.leave_with(self.node, tag::UNCOMPILED as i64);
@@ -128,6 +128,9 @@ impl Translator<'_> {
     /// `base`, moved on by the distance to the edge of `outcome` if `slot` holds 1.
     fn choose_edge(&mut self, base: Value, slot: Slot, outcome: Outcome) -> Value {
         let (flag, distance) = (self.read(slot), edge_offset(outcome));
+        if let Some(flag) = self.constant_of(flag) {
+            return self.add_constant(base, (flag & 1) as i64 * i64::from(distance));
+        }
         let offset = self.builder.ins().ishl_imm_u(flag, i64::from(distance.ilog2()));
         // Masked, so that no family can point compiled code outside the node.
         let offset = self.builder.ins().band_imm_u(offset, i64::from(distance));
@@ -286,6 +289,27 @@ impl Translator<'_> {
             self.builder.ins().brif(label, front, &arguments[..2], self.depart, &arguments[..2]);
             self.builder.switch_to_block(rest);
         }
-        self.builder.ins().jump(self.dispatch, &arguments);
+        if seen.len() <= LIKELY_TARGETS {
+            self.builder.ins().jump(self.dispatch, &arguments);
+        } else {
+            self.dispatch_on_guess(target, node, label);
+        }
+    }
+
+    /// Goes to `label` by way of a guess that depends on `target` alone. The host then learns of a
+    /// mispredicted jump without waiting for the memo.
+    fn dispatch_on_guess(&mut self, target: Value, node: Value, label: Value) {
+        let doubled = self.builder.ins().iadd(target, target);
+        let offset = self.builder.ins().band_imm_u(doubled, (Context::LABELS as i64 - 1) << 2);
+        let (entry, labels) =
+            (self.builder.ins().iadd(self.context, offset), offset_of!(Context, labels) as i32);
+        let guess = self.builder.ins().load(I32, TRUSTED, entry, labels);
+        let (differs, learn) =
+            (self.builder.ins().icmp(IntCC::NotEqual, guess, label), self.cold_block());
+        let [right, wrong] = [guess, label].map(|it| [node.into(), self.clock.into(), it.into()]);
+        self.builder.ins().brif(differs, learn, &[], self.dispatch, &right);
+        self.builder.switch_to_block(learn);
+        self.builder.ins().store(TRUSTED, label, entry, labels);
+        self.builder.ins().jump(self.dispatch, &wrong);
     }
 }

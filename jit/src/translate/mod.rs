@@ -5,6 +5,7 @@ mod control;
 mod fetch_cache;
 mod operators;
 mod ops;
+mod simplify;
 mod slots;
 mod stubs;
 mod wide;
@@ -159,9 +160,14 @@ pub fn region(
     isa: &OwnedTargetIsa,
 ) -> clif::Function {
     stubs::function(stubs::region_signature(), builder, isa, |mut builder, parameters| {
-        let [context, memory, node, clock] = parameters[..] else {
-            unreachable!("four parameters")
-        };
+        let [node, clock] = parameters[..] else { unreachable!("two parameters") };
+        let context = builder.ins().get_pinned_reg(I64);
+        let memory = builder.ins().load(
+            I64,
+            TRUSTED,
+            context,
+            (offset_of!(Context, mailbox) + 8 * mailbox::MEMORY) as i32,
+        );
         let mut junction = || junction(&mut builder);
         let doors = region.blocks.iter().map(|block| {
             let first_line =
@@ -195,6 +201,7 @@ impl Translator<'_> {
     fn block(&mut self, block: &RegionBlock) {
         let doors = self.doors[&block.start()];
         self.has_vector_values = false;
+        self.slots.clear();
         self.enter(doors.front);
         let (first, last) = (&block.steps[0], &block.steps[block.steps.len() - 1]);
         match self.environment.layout.fetch_cache {
@@ -207,13 +214,12 @@ impl Translator<'_> {
         }
         self.go_to(doors.fetched, self.node);
         self.enter(doors.fetched);
-        self.slots.clear();
         for (index, step) in block.steps.iter().enumerate() {
             for &line in &step.fetches[usize::from(index == 0)..] {
-                self.write_back();
+                self.write_back_before(&block.steps[index..]);
                 self.fetch(line);
             }
-            self.instruction(step, block.shadowed >> index & 1 != 0);
+            self.instruction(&block.steps[index..], block.shadowed >> index & 1 != 0);
         }
         self.write_back();
         self.exit(block);
@@ -275,7 +281,7 @@ impl Translator<'_> {
     fn call(&mut self, trampoline: Trampoline) {
         let address = if self.has_vector_values { trampoline.full } else { trampoline.light };
         let callee = self.constant(address as u64);
-        self.builder.ins().call_indirect(self.callback, callee, &[self.context]);
+        self.builder.ins().call_indirect(self.callback, callee, &[]);
     }
 
     fn read_mail(&mut self, index: usize) -> Value {
@@ -311,6 +317,7 @@ impl Translator<'_> {
         let (abandon, rest) = (self.cold_block(), self.continuation());
         self.builder.ins().brif(condition, abandon, &[], rest, &[]);
         self.builder.switch_to_block(abandon);
+        self.store_dirty();
         self.post_site(site);
         self.leave_with(self.node, tag::ABANDONED as i64);
         self.builder.switch_to_block(rest);

@@ -25,7 +25,7 @@ impl Translator<'_> {
             Unary::SwapBytes => return self.builder.ins().bswap(a),
             _ => return self.float_unary(operator, a),
         };
-        let low = self.builder.ins().ireduce(narrow, a);
+        let low = self.truncate(narrow, a);
         self.builder.ins().sextend(I64, low)
     }
 

@@ -4,30 +4,29 @@ use super::{TRUSTED, Translator};
 use crate::boundary::mailbox;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Endianness, InstBuilder, MemFlagsData, Opcode, Type, Value};
-use cyclade_sim_core::ir::{Access, Binary, Helper, Op};
+use cyclade_sim_core::ir::{Access, Helper, Op};
 use cyclade_sim_core::memo::{Site, Step};
 use cyclade_sim_core::{Context, Slot, predict};
 use std::mem::offset_of;
 
-/// Whether the context must be up to date before the instruction starts.
+/// Whether it calls something that sees the registers in the context.
+fn sees_registers(op: &Op) -> bool {
+    matches!(op, Op::Call { .. } | Op::WideCall { .. } | Op::Transfer { .. })
+}
+
 fn may_stop(op: &Op) -> bool {
-    matches!(
-        op,
-        Op::Load { .. }
-            | Op::Store { .. }
-            | Op::Prefetch { .. }
-            | Op::Call { .. }
-            | Op::WideCall { .. }
-            | Op::Transfer { .. }
-            | Op::Detail { .. }
-            | Op::TrapIf { .. }
-    )
+    use Op::*;
+    matches!(op, Load { .. } | Store { .. } | Prefetch { .. } | Detail { .. } | TrapIf { .. })
 }
 
 impl Translator<'_> {
-    pub(super) fn instruction(&mut self, step: &Step, shadowed: bool) {
-        if step.semantics.ops.iter().any(may_stop) {
+    /// Translates the first of `steps`, which are the rest of its block.
+    pub(super) fn instruction(&mut self, steps: &[Step], shadowed: bool) {
+        let step = &steps[0];
+        if step.semantics.ops.iter().any(sees_registers) {
             self.write_back();
+        } else if step.semantics.ops.iter().any(may_stop) {
+            self.write_back_before(steps);
         }
         for (&op, &site) in step.semantics.ops.iter().zip(&step.sites) {
             match op {
@@ -78,30 +77,15 @@ impl Translator<'_> {
             Op::Copy { to, from } => (to, self.read(from)),
             Op::Unary { operator, to, a } => {
                 let a = self.read(a);
-                (to, self.unary(operator, a))
+                (to, self.simplified_unary(operator, a))
             }
             Op::Binary { operator, to, a, b } => {
                 let (a, b) = (self.read(a), self.read(b));
-                (to, self.binary(operator, a, b))
-            }
-            Op::BinaryConstant {
-                operator: Binary::And,
-                to,
-                a,
-                b: b @ (0xff | 0xffff | 0xffff_ffff),
-            } => {
-                let a = self.read(a);
-                let narrow = Type::int(b.count_ones() as u16).expect("8, 16 or 32 bits");
-                let low = self.builder.ins().ireduce(narrow, a);
-                (to, self.builder.ins().uextend(I64, low))
-            }
-            Op::BinaryConstant { operator: Binary::Add, to, a, b } => {
-                let a = self.read(a);
-                (to, self.add_constant(a, b as i64))
+                (to, self.simplified_binary(operator, a, b))
             }
             Op::BinaryConstant { operator, to, a, b } => {
                 let (a, b) = (self.read(a), self.constant(b));
-                (to, self.binary(operator, a, b))
+                (to, self.simplified_binary(operator, a, b))
             }
             Op::Fused { operator, to, operands } => {
                 let operands = operands.map(|slot| self.read(slot));
@@ -125,34 +109,6 @@ impl Translator<'_> {
         self.write(to, value);
     }
 
-    /// The operand of the instruction that made `value`, if that has the given opcode.
-    pub(super) fn operand_of(&self, value: Value, opcode: Opcode) -> Option<Value> {
-        let graph = &self.builder.func.dfg;
-        let maker =
-            graph.value_def(value).inst().filter(|&inst| graph.insts[inst].opcode() == opcode)?;
-        Some(graph.inst_args(maker)[0])
-    }
-
-    /// `value + addend`, folded into any constant that `value` already includes.
-    pub(super) fn add_constant(&mut self, value: Value, addend: i64) -> Value {
-        if addend == 0 {
-            return value;
-        }
-        let (base, total) = match self.sums.get(&value) {
-            Some(&(base, earlier)) => (base, addend.wrapping_add(earlier)),
-            None => (value, addend),
-        };
-        let sum = if total == 0 { base } else { self.builder.ins().iadd_imm_s(base, total) };
-        self.sums.insert(sum, (base, total));
-        sum
-    }
-
-    /// A value that is zero exactly when the slot is, in the form that is cheapest to test.
-    pub(super) fn condition(&mut self, slot: Slot) -> Value {
-        let value = self.read(slot);
-        self.operand_of(value, Opcode::Uextend).unwrap_or(value)
-    }
-
     /// The same bits as another type.
     pub(super) fn cast(&mut self, to: Type, value: Value) -> Value {
         self.has_vector_values = true;
@@ -166,15 +122,20 @@ impl Translator<'_> {
 
     fn predictor_entry(&mut self, index: Slot) -> (Value, i32) {
         let index = self.read(index);
+        if let Some(index) = self.constant_of(index) {
+            let offset = offset_of!(Context, addresses) + 8 * (index as usize % predict::ADDRESSES);
+            return (self.context, offset as i32);
+        }
         let index = self.builder.ins().band_imm_u(index, predict::ADDRESSES as i64 - 1);
         let offset = self.builder.ins().ishl_imm_u(index, 3);
         (self.builder.ins().iadd(self.context, offset), offset_of!(Context, addresses) as i32)
     }
 
     /// Calls a helper, whose reply is then in the mailbox.
-    pub(super) fn invoke(&mut self, helper: &'static Helper, [a, b, c]: [Value; 3]) {
+    pub(super) fn invoke(&mut self, helper: &'static Helper, arguments: [Value; 3]) {
         let address = self.constant(std::ptr::from_ref(helper).expose_provenance() as u64);
-        for (index, value) in [(0, a), (1, b), (2, c), (mailbox::HELPER, address)] {
+        self.post(mailbox::VALUE, address);
+        for (index, value) in (mailbox::ARGUMENTS..).zip(arguments) {
             self.post(index, value);
         }
         self.call(self.environment.trampolines.helper);

@@ -3,6 +3,8 @@
 use super::{TRUSTED, Translator, UNALIGNED};
 use cranelift_codegen::ir::types::{I8X16, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
+use cyclade_sim_core::ir::Op;
+use cyclade_sim_core::memo::Step;
 use cyclade_sim_core::{Context, Slot};
 use rustc_hash::FxHashMap;
 use std::mem::offset_of;
@@ -20,6 +22,16 @@ struct Held {
 /// spill costs more than a load from the context.
 const WIDE_REGISTERS: usize = 8;
 
+/// The most stores that are put off at one place where a block might stop, and how many instructions
+/// ahead their registers must be overwritten. Each is repeated in cold code, which takes time to compile.
+const DEFERRED_STORES: usize = 4;
+const DEFERRAL_STEPS: usize = 12;
+
+fn overwrites(op: &Op, slot: Slot) -> bool {
+    matches!(*op, Op::Constant { to, .. } | Op::Copy { to, .. } | Op::Unary { to, .. }
+        | Op::Binary { to, .. } | Op::BinaryConstant { to, .. } | Op::Load { to, .. } if to == slot)
+}
+
 /// The slots whose values are at hand. Wide values are held under their first slot.
 #[derive(Default)]
 pub struct SlotCache {
@@ -30,6 +42,10 @@ pub struct SlotCache {
 }
 
 impl SlotCache {
+    pub fn has_dirty(&self) -> bool {
+        self.narrow.iter().any(|held| held.dirty)
+    }
+
     pub fn clear(&mut self) {
         self.narrow.clear();
         self.wide_registers.clear();
@@ -115,9 +131,28 @@ impl Translator<'_> {
 
     /// Stores every register that has changed.
     pub(super) fn write_back(&mut self) {
+        self.write_back_before(&[]);
+    }
+
+    /// The same, but for a few that the next of `steps` overwrite. Those are left to
+    /// [`store_dirty`](Self::store_dirty).
+    pub(super) fn write_back_before(&mut self, steps: &[Step]) {
+        let mut deferrals = DEFERRED_STORES;
         for held in self.slots.narrow.iter_mut().filter(|held| held.dirty) {
+            let mut ops = steps.iter().take(DEFERRAL_STEPS).flat_map(|step| &step.semantics.ops);
+            if deferrals > 0 && ops.any(|op| overwrites(op, held.slot)) {
+                deferrals -= 1;
+            } else {
+                self.builder.ins().store(TRUSTED, held.value, self.context, offset(held.slot));
+                held.dirty = false;
+            }
+        }
+    }
+
+    /// Brings the context up to date on a way out of the block.
+    pub(super) fn store_dirty(&mut self) {
+        for held in self.slots.narrow.iter().filter(|held| held.dirty) {
             self.builder.ins().store(TRUSTED, held.value, self.context, offset(held.slot));
-            held.dirty = false;
         }
     }
 }

@@ -14,14 +14,13 @@ fn signature(call_conv: CallConv, parameters: usize) -> Signature {
     Signature { params: vec![AbiParam::new(I64); parameters], returns: Vec::new(), call_conv }
 }
 
-/// (context, guest memory, node, clock).
+/// (node, clock).
 pub fn region_signature() -> Signature {
-    signature(CallConv::Tail, 4)
+    signature(CallConv::Tail, 2)
 }
 
-/// (context).
 pub fn trampoline_signature() -> Signature {
-    signature(CallConv::PreserveAll, 1)
+    signature(CallConv::PreserveAll, 0)
 }
 
 /// A function whose `body` starts in its entry block.
@@ -43,36 +42,35 @@ pub fn function(
     function
 }
 
-/// Calls a node's region from Rust.
+/// Calls a node's region from Rust, given (context, node, clock).
 pub fn gate(context: &mut FunctionBuilderContext, isa: &OwnedTargetIsa) -> Function {
-    function(signature(isa.default_call_conv(), 4), context, isa, |mut builder, parameters| {
+    function(signature(isa.default_call_conv(), 3), context, isa, |mut builder, parameters| {
         let region = builder.import_signature(region_signature());
         let offset = offset_of!(Node, entry.function) as i32;
-        let callee = builder.ins().load(I64, TRUSTED, parameters[2], offset);
-        builder.ins().call_indirect(region, callee, &parameters);
+        let callee = builder.ins().load(I64, TRUSTED, parameters[1], offset);
+        // Rust expects the pinned register to be preserved.
+        let saved = builder.ins().get_pinned_reg(I64);
+        builder.ins().set_pinned_reg(parameters[0]);
+        builder.ins().call_indirect(region, callee, &parameters[1..]);
+        builder.ins().set_pinned_reg(saved);
         builder.ins().return_(&[]);
         builder
     })
 }
 
-/// Calls `callback` with the memo and the mailbox's contents, posts its reply, and changes no register.
+/// Calls `callback` with the memo, and changes no register.
 pub fn trampoline(
     callback: usize,
     context: &mut FunctionBuilderContext,
     isa: &OwnedTargetIsa,
 ) -> Function {
-    function(trampoline_signature(), context, isa, |mut builder, parameters| {
-        let native = signature(isa.default_call_conv(), 5);
-        let native =
-            builder.import_signature(Signature { returns: vec![AbiParam::new(I64); 2], ..native });
-        let offset = |index| (offset_of!(Context, mailbox) + 8 * index) as i32;
-        let arguments = [mailbox::MEMO, 0, 1, 2, 3]
-            .map(|index| builder.ins().load(I64, TRUSTED, parameters[0], offset(index)));
+    function(trampoline_signature(), context, isa, |mut builder, _| {
+        let native = builder.import_signature(signature(isa.default_call_conv(), 1));
+        let context = builder.ins().get_pinned_reg(I64);
+        let offset = offset_of!(Context, mailbox) + 8 * mailbox::MEMO;
+        let memo = builder.ins().load(I64, TRUSTED, context, offset as i32);
         let callee = builder.ins().iconst(I64, callback as i64);
-        let call = builder.ins().call_indirect(native, callee, &arguments);
-        for (index, reply) in builder.inst_results(call).to_vec().into_iter().enumerate() {
-            builder.ins().store(TRUSTED, reply, parameters[0], offset(index));
-        }
+        builder.ins().call_indirect(native, callee, &[memo]);
         builder.ins().return_(&[]);
         builder
     })

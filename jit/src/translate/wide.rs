@@ -164,13 +164,13 @@ impl Translator<'_> {
             self.builder.switch_to_block(slow);
         }
         let address = std::ptr::from_ref(helper).expose_provenance() as u64;
-        for (index, value) in [(mailbox::WIDE, argument.into()), (mailbox::HELPER, address)] {
+        for (index, value) in [(mailbox::ARGUMENTS, argument.into()), (mailbox::VALUE, address)] {
             let value = self.constant(value);
             self.post(index, value);
         }
         self.call(self.environment.trampolines.wide_helper);
         // One load of both halves would wait for the two stores to reach the cache.
-        let [low, high] = [0, 1].map(|half| self.read_mail(mailbox::WIDE + half));
+        let [low, high] = [mailbox::RESULT, mailbox::HIGH_RESULT].map(|half| self.read_mail(half));
         let value = self.builder.ins().scalar_to_vector(I64X2, low);
         let value = self.builder.ins().insertlane(value, high, 1);
         let value = self.cast(I8X16, value);

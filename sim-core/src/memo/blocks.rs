@@ -1,5 +1,6 @@
 //! Blocks: the runs of instructions whose timing is memoised together.
 
+use super::interpret::{Action, script};
 use super::{BlockId, Edge, Entry, Memo, Need, Node, NodeId, Site};
 use crate::code::InstructionId;
 use crate::ir::{Exit, Op, Semantics};
@@ -65,13 +66,16 @@ pub struct Block {
     pub(super) entry: Entry,
     pub(super) ids: SmallVec<[InstructionId; 8]>,
     pub(super) nodes: Vec<NodeId>,
+    pub(super) script: Box<[Action]>,
+    exit: Exit,
+    bytes: Range<u64>,
 }
 
 impl Block {
     /// The addresses of its instructions.
     #[inline]
     pub fn bytes(&self) -> Range<u64> {
-        self.steps.first().map_or(0, |step| step.bytes.start)..self.end()
+        self.bytes.clone()
     }
 
     /// The events of instruction `index` in one of its nodes.
@@ -92,12 +96,12 @@ impl Block {
     /// Where control goes at its end.
     #[inline]
     pub fn exit(&self) -> Exit {
-        self.steps.last().map_or(Exit::Next, |step| step.semantics.exit)
+        self.exit
     }
 
     /// The address after its last instruction.
     pub fn end(&self) -> u64 {
-        self.steps.last().map_or(0, |step| step.bytes.end)
+        self.bytes.end
     }
 
     #[inline]
@@ -216,8 +220,13 @@ impl<P: Processor> Memo<P> {
             return Some(id);
         }
         let ids = self.is_warm(pc).then(|| self.decode_block(pc))?;
+        let steps = self.steps(&ids);
+        let last = steps.last().expect("what is warm can be decoded");
         let block = Block {
-            steps: self.steps(&ids).into(),
+            script: script(&steps),
+            exit: last.semantics.exit,
+            bytes: pc..last.bytes.end,
+            steps: steps.into(),
             successors: SmallVec::new(),
             shadowed: 0,
             covered: u32::MAX,
@@ -257,15 +266,26 @@ impl<P: Processor> Memo<P> {
         false
     }
 
-    /// Brings the memo up to date with guest memory, and returns the blocks that are gone.
+    /// Brings the memo up to date with guest memory and within the limit on decoded code. Returns the
+    /// blocks that are gone.
     pub fn absorb_changes(&mut self) -> Vec<BlockId> {
         let stale = self.engine.take_stale();
-        let mut gone = Vec::new();
-        if stale.iter().any(|&id| self.engine.code.instructions[id as usize].in_block) {
-            gone = self.discard(|block| block.ids.iter().any(|id| stale.binary_search(id).is_ok()));
-        }
+        let mut gone = self.discard_holders(&stale);
         self.engine.code.retire(&stale);
+        if self.engine.code.is_full() {
+            self.fold();
+            let swept = self.engine.code.sweep();
+            gone.extend(self.discard_holders(&swept));
+        }
         gone
+    }
+
+    /// Does away with the blocks that hold any of `ids`, which are in order.
+    fn discard_holders(&mut self, ids: &[InstructionId]) -> Vec<BlockId> {
+        if !ids.iter().any(|&id| self.engine.code.instructions[id as usize].in_block) {
+            return Vec::new();
+        }
+        self.discard(|block| block.ids.iter().any(|id| ids.binary_search(id).is_ok()))
     }
 
     /// As [`Machine::set_zones`]. Returns the blocks that are gone, which is all of them.
@@ -280,7 +300,7 @@ impl<P: Processor> Memo<P> {
         let mut gone = Vec::new();
         for (id, block) in (0..).zip(&mut self.blocks).filter(|(_, block)| is_doomed(block)) {
             self.block_starts.remove(&block.steps[0].bytes.start);
-            block.steps = Arc::default();
+            (block.steps, block.script) = Default::default();
             block.ids.clear();
             gone.push(id);
         }
@@ -310,6 +330,7 @@ impl<P: Processor> Memo<P> {
 
     /// Cuts every shortcut that would lead compiled code to a node that it does not cover.
     pub(super) fn check_shortcuts(&mut self) {
+        self.descents.clear();
         for block in &self.blocks {
             let is_outgrown = |block: &Block| !block.covers(block.shadowed);
             let leads_to_outgrown = !block.exits_indirectly()

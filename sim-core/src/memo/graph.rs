@@ -202,6 +202,7 @@ impl<P: Processor> Memo<P> {
         }
         self.blocks.iter_mut().for_each(|block| block.nodes = Vec::new());
         self.nodes.clear();
+        self.descents.clear();
         // New maps, because clearing takes time in proportion to the most that a map ever held.
         (self.roots, self.children, self.states) = Default::default();
     }

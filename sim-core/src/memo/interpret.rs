@@ -1,66 +1,141 @@
 //! Runs a block that has no compiled code, with memoised timing.
 
-use super::{Abandon, Cursor, Memo, Pause, Site};
+use super::{Abandon, Cursor, Memo, Need, Pause, Site, Step};
 use crate::ir::interpret::{Effects, copy_access, execute, resolve};
-use crate::ir::{Access, Mover};
-use crate::{AccessKind, Context, Processor, Trap};
+use crate::ir::{Access, Binary, Mover, Op};
+use crate::{AccessKind, Context, Processor, Slot, Trap};
+
+/// One entry of a block's script, which holds all its work in one flat list.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Action {
+    /// The commonest operations in one form, which takes one jump to reach. The first operand is
+    /// `a` under `masks[0]`, and the second is `b` under `masks[1]`, plus `constant`.
+    Compute {
+        operator: Binary,
+        to: Slot,
+        a: Slot,
+        b: Slot,
+        masks: [i8; 2],
+        constant: u64,
+    },
+    Fetch(Site, u64),
+    Other(Op, Site),
+}
+
+impl Action {
+    fn of(op: Op, site: Site) -> Self {
+        let compute = |operator, to, [a, b]: [Option<Slot>; 2], constant| Self::Compute {
+            operator,
+            to,
+            a: a.unwrap_or(to),
+            b: b.unwrap_or(to),
+            masks: [a, b].map(|slot| -i8::from(slot.is_some())),
+            constant,
+        };
+        match op {
+            Op::Constant { to, value } => compute(Binary::Add, to, [None, None], value),
+            Op::Copy { to, from } => compute(Binary::Add, to, [Some(from), None], 0),
+            Op::Binary { operator, to, a, b } => compute(operator, to, [Some(a), Some(b)], 0),
+            Op::BinaryConstant { operator, to, a, b } => compute(operator, to, [Some(a), None], b),
+            _ => Self::Other(op, site),
+        }
+    }
+}
+
+pub(super) fn script(steps: &[Step]) -> Box<[Action]> {
+    let length = steps.iter().map(|step| step.fetches.len() + step.sites.len()).sum();
+    let mut script = Vec::with_capacity(length);
+    for step in steps {
+        script.extend(step.fetches.iter().map(|&(site, line)| Action::Fetch(site, line)));
+        let ops = step.semantics.ops.iter().zip(&step.sites);
+        script.extend(ops.map(|(&op, &site)| Action::of(op, site)));
+    }
+    script.into()
+}
 
 struct Interpreter<'a, P: Processor> {
     memo: &'a mut Memo<P>,
     cursor: Cursor,
-    /// The sites of the current instruction's operations.
-    sites: &'a [Site],
+    /// The site of the current operation.
+    site: Site,
 }
 
 impl<P: Processor> Memo<P> {
     /// Runs the block at `cursor`.
+    #[inline(always)]
     pub fn interpret(&mut self, cursor: Cursor) -> Pause {
-        let steps = self.block_of(cursor.node).steps.clone();
-        let mut interpreter = Interpreter { memo: self, cursor, sites: &[] };
-        let ran = steps.iter().try_for_each(|step| {
-            for &(site, line) in &step.fetches {
-                if let Some(cache) = interpreter.memo.engine.traits.fetch_cache {
-                    let lines = cache.lines(step.bytes.start..steps[steps.len() - 1].bytes.end);
-                    let misses = cache.fetch(lines, interpreter.context());
-                    interpreter.attend(site, misses.into())?;
-                } else if !interpreter.context().filters.fetch.passes(line, 1) {
-                    interpreter.attend(site, line)?;
-                }
-            }
-            interpreter.sites = &step.sites;
-            execute(&step.semantics.ops, &mut interpreter)
-        });
+        let id = self.nodes[cursor.node].block as usize;
+        let script = std::mem::take(&mut self.blocks[id].script);
+        let mut interpreter = Interpreter { memo: self, cursor, site: Site(0) };
+        let ran = script.iter().try_for_each(|action| interpreter.perform(action));
+        let (cursor, block) = (interpreter.cursor, &mut self.blocks[id]);
+        block.script = script;
         if let Err(abandon) = ran {
             return Pause::Abandoned(abandon);
         }
-        let last = &steps[steps.len() - 1];
-        let (target, outcome) = resolve(last.semantics.exit, last.bytes.end, interpreter.context());
-        Pause::Finished { cursor: interpreter.cursor, outcome, target }
+        let context = &mut self.engine.hardware.context;
+        let (target, outcome) = resolve(block.exit(), block.end(), context);
+        Pause::Finished { cursor, outcome, target }
     }
 }
 
 impl<P: Processor> Interpreter<'_, P> {
-    #[inline(never)]
+    #[inline(always)]
+    fn perform(&mut self, action: &Action) -> Result<(), Abandon> {
+        match action {
+            &Action::Compute { operator, to, a, b, masks, constant } => {
+                let registers = &mut self.context().registers;
+                let [a, b] = [registers[a] & masks[0] as u64, registers[b] & masks[1] as u64];
+                registers[to] = operator.apply(a, b | constant);
+                Ok(())
+            }
+            &Action::Fetch(site, line) => self.fetch(site, line),
+            Action::Other(op, site) => {
+                self.site = *site;
+                execute(std::slice::from_ref(op), self)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fetch(&mut self, site: Site, mut value: u64) -> Result<(), Abandon> {
+        if let Some(cache) = self.memo.engine.traits.fetch_cache {
+            let lines = cache.lines(self.memo.block_of(self.cursor.node).bytes());
+            value = cache.fetch(lines, self.context()).into();
+        } else if self.context().filters.fetch.passes(value, 1) {
+            return Ok(());
+        }
+        self.attend(site, value)
+    }
+
+    #[inline(always)]
     fn attend(&mut self, site: Site, value: u64) -> Result<(), Abandon> {
-        self.cursor = self.memo.attend(self.cursor, site, site.need(), value)?;
+        #[inline(never)]
+        fn apart<P: Processor>(
+            memo: &mut Memo<P>,
+            cursor: Cursor,
+            site: Site,
+            value: u64,
+        ) -> Result<Cursor, Abandon> {
+            match site.need() {
+                Need::Fetch => memo.attend(cursor, site, Need::Fetch, value),
+                need => memo.attend(cursor, site, need, value),
+            }
+        }
+        self.cursor = apart(self.memo, self.cursor, site, value)?;
         Ok(())
     }
 
     #[inline(always)]
-    fn prepare(
-        &mut self,
-        op: usize,
-        kind: AccessKind,
-        address: u64,
-        access: Access,
-    ) -> Result<(), Abandon> {
-        let (engine, site) = (&self.memo.engine, self.sites[op]);
-        let context = &engine.hardware.context;
-        let shadowed = self.memo.nodes[self.cursor.node].shadowed >> site.instruction() & 1 != 0;
+    fn prepare(&mut self, kind: AccessKind, address: u64, access: Access) -> Result<(), Abandon> {
+        let (engine, site) = (&self.memo.engine, self.site);
+        let (context, hazards) = (&engine.hardware.context, engine.traits.store_hazards);
+        let is_shadowed = || self.memo.nodes[self.cursor.node].shadowed >> site.instruction() & 1;
         let is_store = kind == AccessKind::Store;
         if !context.passes(kind, address, access.size)
-            || shadowed
-                && engine.traits.store_hazards.conflict(is_store, address, context.last_store)
+            || hazards.exist()
+                && is_shadowed() != 0
+                && hazards.conflict(is_store, address, context.last_store)
         {
             self.attend(site, address)?;
         }
@@ -77,8 +152,8 @@ impl<P: Processor> Effects for Interpreter<'_, P> {
     }
 
     #[inline(always)]
-    fn load(&mut self, op: usize, address: u64, access: Access) -> Result<u128, Abandon> {
-        self.prepare(op, AccessKind::Load, address, access)?;
+    fn load(&mut self, _: usize, address: u64, access: Access) -> Result<u128, Abandon> {
+        self.prepare(AccessKind::Load, address, access)?;
         let bytes = self.memo.engine.hardware.memory.bytes(address, access.size.into());
         Ok(access.decode(bytes.expect("a prepared access is permitted")))
     }
@@ -86,40 +161,46 @@ impl<P: Processor> Effects for Interpreter<'_, P> {
     #[inline(always)]
     fn store(
         &mut self,
-        op: usize,
+        _: usize,
         address: u64,
         access: Access,
         value: u128,
     ) -> Result<(), Abandon> {
-        self.prepare(op, AccessKind::Store, address, access)?;
+        self.prepare(AccessKind::Store, address, access)?;
         self.context().last_store = address;
         let bytes = self.memo.engine.hardware.memory.bytes_mut(address, access.size.into());
         copy_access(bytes.expect("a prepared access is permitted"), &access.encode(value));
         Ok(())
     }
 
-    fn prefetch(&mut self, op: usize, address: u64) -> Result<(), Abandon> {
-        self.prepare(op, AccessKind::Prefetch, address, Access::BYTE)
+    #[inline(always)]
+    fn prefetch(&mut self, _: usize, address: u64) -> Result<(), Abandon> {
+        self.prepare(AccessKind::Prefetch, address, Access::BYTE)
     }
 
-    fn transfer(&mut self, op: usize, mover: &Mover, arguments: [u64; 3]) -> Result<(), Abandon> {
-        self.cursor = self.memo.transfer(self.cursor, self.sites[op], mover, arguments)?;
+    #[inline(always)]
+    fn transfer(&mut self, _: usize, mover: &Mover, arguments: [u64; 3]) -> Result<(), Abandon> {
+        self.cursor = self.memo.transfer(self.cursor, self.site, mover, arguments)?;
         Ok(())
     }
 
-    fn retired(&mut self, op: usize) -> u64 {
-        self.memo.retired(self.cursor, self.sites[op])
+    #[inline(always)]
+    fn retired(&mut self, _: usize) -> u64 {
+        self.memo.retired(self.cursor, self.site)
     }
 
-    fn cycle(&mut self, op: usize) -> u64 {
-        self.memo.issue_cycle(self.cursor, self.sites[op])
+    #[inline(always)]
+    fn cycle(&mut self, _: usize) -> u64 {
+        self.memo.issue_cycle(self.cursor, self.site)
     }
 
-    fn detail(&mut self, op: usize, value: u16) -> Result<(), Abandon> {
-        self.attend(self.sites[op], value.into())
+    #[inline(always)]
+    fn detail(&mut self, _: usize, value: u16) -> Result<(), Abandon> {
+        self.attend(self.site, value.into())
     }
 
-    fn trap(&mut self, op: usize, _: Trap) -> Result<(), Abandon> {
-        Err(Abandon { cursor: self.cursor, site: self.sites[op] })
+    #[inline(always)]
+    fn trap(&mut self, _: usize, _: Trap) -> Result<(), Abandon> {
+        Err(Abandon { cursor: self.cursor, site: self.site })
     }
 }

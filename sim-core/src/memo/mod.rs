@@ -11,6 +11,7 @@
 
 mod attend;
 mod blocks;
+mod descents;
 mod graph;
 mod interpret;
 mod jumps;
@@ -27,6 +28,7 @@ use crate::{
     Arrival, Attention, Context, Deadline, Machine, Outcome, PipelineTraits, Processor, Profile,
     ReferenceEngine, Stop, Trap, Wait,
 };
+use descents::Descents;
 use indexmap::IndexSet;
 use jumps::JumpCache;
 use node::{Arena, INSTRUCTION_SHIFT, SLICE_END, StateId};
@@ -70,6 +72,7 @@ pub struct Memo<P: Processor> {
     roots: FxHashMap<(u64, StateId), NodeId>,
     children: FxHashMap<(u32, StateId, u64, u32), NodeId>,
     jump_cache: JumpCache,
+    descents: Descents,
     /// The state that the latest slice started in.
     entry_state: StateId,
     warm_runs: u64,
@@ -96,6 +99,7 @@ impl<P: Processor> Memo<P> {
             block_starts: FxHashMap::default(),
             free_blocks: Vec::new(),
             jump_cache: JumpCache::new(),
+            descents: Descents::new(),
             nodes,
             states: IndexSet::default(),
             roots: FxHashMap::default(),
@@ -181,7 +185,7 @@ impl<P: Processor> Memo<P> {
     /// Whether it must [absorb changes](Self::absorb_changes) before the next instruction.
     #[inline]
     pub fn has_changes(&self) -> bool {
-        self.engine.hardware.memory.has_changes()
+        self.engine.hardware.memory.has_changes() || self.engine.code.is_full()
     }
 
     /// Whether a deadline has been reached.
@@ -319,8 +323,9 @@ impl<P: Processor> Memo<P> {
     /// Ends the slice after a block that has run, if its last instruction traps.
     #[inline]
     pub fn raise(&mut self, cursor: Cursor) -> Result<(), Stop> {
-        let Some(last) = self.block_of(cursor.node).steps.last() else { return Ok(()) };
-        let Some(trap) = last.semantics.exit.trap() else { return Ok(()) };
+        let block = self.block_of(cursor.node);
+        let Some(trap) = block.exit().trap() else { return Ok(()) };
+        let last = block.steps.last().expect("a block has instructions");
         let (pc, next) = (last.bytes.start, last.bytes.end);
         let mut edge = self.nodes[cursor.node].edges[0];
         if edge.advance == Edge::DETOUR {

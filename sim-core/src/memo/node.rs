@@ -1,9 +1,9 @@
 //! The memo's nodes and the other data that compiled code shares with it.
 
 use super::Site;
-use bytemuck::{Pod, Zeroable, must_cast_mut, must_cast_ref, must_cast_slice, must_cast_slice_mut};
+use bytemuck::{Pod, Zeroable, from_bytes, from_bytes_mut, must_cast_slice, must_cast_slice_mut};
 
-/// A node's position in the memo.
+/// A node's position in the memo, in bytes.
 pub type NodeId = u32;
 /// A block's position in the memo.
 pub type BlockId = u32;
@@ -85,7 +85,7 @@ pub struct Node {
 }
 
 impl Node {
-    /// The bytes between the addresses of consecutive ids.
+    /// Its address and its id are multiples of this.
     pub const ALIGNMENT: usize = align_of::<Self>();
 
     pub(super) fn is_root(&self) -> bool {
@@ -113,6 +113,12 @@ pub struct Moment {
 impl Moment {
     /// A detail's key is its value plus this.
     pub const DETAIL_KEY: u32 = 1 << 16;
+
+    /// Where the moment of `site` lies, from the start of a node.
+    #[inline(always)]
+    pub fn offset(site: Site) -> usize {
+        size_of::<Node>() + size_of::<Self>() * site.moment()
+    }
 
     /// The cycle in which the instruction issues, counted from the start of the node.
     #[inline]
@@ -143,7 +149,7 @@ pub(super) struct Arena {
 
 impl Arena {
     pub fn new(bytes: usize) -> Self {
-        let limit = bytes / size_of::<Line>();
+        let limit = bytes.min(NodeId::MAX as usize / 2) / size_of::<Line>();
         // Up to three nodes may be added before fullness is acted on.
         let largest_node = HEAD_LINES + Site::LIMIT / MOMENTS_PER_LINE;
         let mut arena = Self { lines: Vec::with_capacity(limit + 4 * largest_node), limit };
@@ -157,8 +163,9 @@ impl Arena {
         let (id, size) = (self.lines.len(), HEAD_LINES + moments.div_ceil(MOMENTS_PER_LINE));
         assert!(id + size <= self.lines.capacity(), "compiled code points into the arena");
         self.lines.resize(id + size, Line::zeroed());
-        self[id as NodeId] = node;
-        id as NodeId
+        let id = (id * size_of::<Line>()) as NodeId;
+        self[id] = node;
+        id
     }
 
     pub fn clear(&mut self) {
@@ -176,41 +183,47 @@ impl Arena {
 
     #[inline]
     pub fn address_of(&self, node: NodeId) -> usize {
-        self.lines.as_ptr().addr() + node as usize * size_of::<Line>()
+        self.lines.as_ptr().addr() + node as usize
     }
 
     #[inline]
     pub fn id_at(&self, address: usize) -> NodeId {
-        ((address - self.lines.as_ptr().addr()) / size_of::<Line>()) as NodeId
+        ((address - self.lines.as_ptr().addr()) & !(Node::ALIGNMENT - 1)) as NodeId
     }
 
-    #[inline]
+    #[inline(always)]
+    fn at<T: Pod>(&self, offset: usize) -> &T {
+        from_bytes(&must_cast_slice(&self.lines)[offset..offset + size_of::<T>()])
+    }
+
+    #[inline(always)]
+    fn at_mut<T: Pod>(&mut self, offset: usize) -> &mut T {
+        from_bytes_mut(&mut must_cast_slice_mut(&mut self.lines)[offset..offset + size_of::<T>()])
+    }
+
+    #[inline(always)]
     pub fn moment(&self, node: NodeId, site: Site) -> &Moment {
-        &must_cast_slice(&self.lines)
-            [(node as usize + HEAD_LINES) * MOMENTS_PER_LINE + site.moment()]
+        self.at(node as usize + Moment::offset(site))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn moment_mut(&mut self, node: NodeId, site: Site) -> &mut Moment {
-        let index = (node as usize + HEAD_LINES) * MOMENTS_PER_LINE + site.moment();
-        &mut must_cast_slice_mut(&mut self.lines)[index]
+        self.at_mut(node as usize + Moment::offset(site))
     }
 }
 
 impl std::ops::Index<NodeId> for Arena {
     type Output = Node;
-    #[inline]
+    #[inline(always)]
     fn index(&self, node: NodeId) -> &Node {
-        let head = self.lines[node as usize..].first_chunk::<HEAD_LINES>();
-        must_cast_ref(head.expect("a node starts there"))
+        self.at(node as usize)
     }
 }
 
 impl std::ops::IndexMut<NodeId> for Arena {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, node: NodeId) -> &mut Node {
-        let head = self.lines[node as usize..].first_chunk_mut::<HEAD_LINES>();
-        must_cast_mut(head.expect("a node starts there"))
+        self.at_mut(node as usize)
     }
 }
 

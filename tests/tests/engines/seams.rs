@@ -7,7 +7,7 @@ use cyclade_sim_core::{
     Deadline, Machine, Parameters, Permissions, Processor, ProcessorFile, Profile, Stop, Trap,
 };
 
-const MEMORY: std::ops::Range<u64> = 0..0x4_0000;
+const MEMORY: std::ops::Range<u64> = 0..0x8_0000;
 
 /// Runs `code` from address 0 to its system call, and checks that compiled code took part.
 fn run<P: Processor + Clone>(
@@ -111,4 +111,26 @@ fn risc_v_adds_vectors_under_vl() {
     let expected = words(|n| if n % 8 < 6 { 2 * n } else { u32::MAX - n });
     assert_eq!(engines.fast.memory().bytes(0x1000, 3200).unwrap(), expected);
     assert_eq!(profile.instructions, 2 + 100 * 7);
+}
+
+#[test]
+fn cold_code_past_the_limit_is_merged_and_a_hot_loop_keeps_its_figures() {
+    const COLD: usize = 200_000;
+    let (increment, branch_never) = (0x0505u16, [0x1263, 0]); // c.addi a0,1; bnez zero,.+4
+    // c.addi a1,-1; c.bnez a1,.-2
+    let mut code = vec![0x15fd, 0xfdfd];
+    for _ in 0..COLD / 100 {
+        code.extend([increment; 99]);
+        code.extend(branch_never);
+    }
+    code.extend([0x0073, 0]); // ecall
+    let code: Vec<u8> = code.into_iter().flat_map(u16::to_le_bytes).collect();
+    let (_, profile) = run(x60(&[]), &code, |machine| start_risc_v(machine, &[(11, 1000)]));
+    assert_eq!(profile.instructions, 2000 + COLD as u64 + 1);
+    let figures = |index: usize| {
+        let sample = &profile.samples[index];
+        (sample.pc, sample.encoding.len(), sample.tally.executions)
+    };
+    assert_eq!([0, 1, 2, 3].map(figures), [(0, 2, 1000), (2, 2, 1000), (4, 0, 99), (202, 4, 1)]);
+    assert!(profile.samples.len() < COLD / 2);
 }

@@ -1,18 +1,27 @@
-//! The SPU's instruction rate. No QEMU runs its code, so the measure is the Alpha programs' rate.
+//! The SPU's instruction rate. No QEMU runs its code, so the measure is the rate of the same
+//! C programs on the Alpha.
 
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use cyclade_tests::{Guest, Product, workspace};
 
-use super::{Suite, geometric_mean};
-use crate::family::Family;
+use super::geometric_mean;
 
-/// The chosen SPU programs, and all of the Alpha's.
-pub struct Rates {
-    programs: Vec<(String, Guest)>,
-    alpha: Suite,
-}
+/// The C programs that fit the local store, with their sizes.
+const PORTABLE: [(&str, &str); 8] = [
+    ("integer/cipher", "30"),
+    ("integer/compress", "30"),
+    ("integer/interpreter", "30"),
+    ("integer/recursion", "30"),
+    ("integer/sort", "30"),
+    ("integer/text", "10"),
+    ("float/matrix", "100"),
+    ("float/ray_tracer", "100"),
+];
+
+/// The chosen programs. Those in C run on the Alpha too.
+pub struct Rates(Vec<(String, Guest)>);
 
 /// The best run of one program.
 struct Rate {
@@ -45,41 +54,39 @@ impl Rate {
 impl Rates {
     /// The programs whose names contain `filter`, if there are any.
     pub fn build(filter: &str) -> Result<Option<Self>> {
-        let sources = workspace::files(&workspace::path("tests/programs/speed/spu"), &["s"])?;
-        let programs: Vec<_> = sources
-            .into_iter()
-            .map(|source| {
-                (format!("spu/{}", workspace::stem(&source)), Guest::new(source).on("spu"))
-            })
-            .filter(|(name, _)| name.contains(filter))
-            .collect();
-        if programs.is_empty() {
-            return Ok(None);
-        }
-        Ok(Some(Self { programs, alpha: Suite::build(Family::Alpha, "")? }))
+        let directory = workspace::path("tests/programs/speed");
+        let portable = PORTABLE.map(|(name, size)| {
+            Guest::new(directory.join(name).with_extension("c")).argument(size)
+        });
+        let simd = workspace::files(&directory.join("spu"), &["s"])?.into_iter().map(Guest::new);
+        let name = |guest: &Guest| {
+            format!("spu/{}", guest.executable.file_name().unwrap_or_default().display())
+        };
+        let named = portable.into_iter().chain(simd).map(|guest| (name(&guest), guest));
+        let programs: Vec<_> = named.filter(|(name, _)| name.contains(filter)).collect();
+        Ok((!programs.is_empty()).then_some(Self(programs)))
     }
 
     pub fn measure(&self, product: &Product, runs: u32) -> Result<()> {
-        let rates =
-            self.alpha.programs.iter().map(|(.., guest)| Rate::measure(product, guest, runs));
-        let alpha = rates.map(|rate| Ok(rate?.mips())).collect::<Result<Vec<_>>>()?;
-        let alpha = geometric_mean(&alpha);
         println!(
-            "{:<24}{:>12}{:>8}{:>10}{:>12}",
-            "spu", "Cyclade, s", "MIPS", "of Alpha", "of 3.2 GHz"
+            "{:<32}{:>12}{:>8}{:>12}{:>10}",
+            "spu", "Cyclade, s", "MIPS", "of 3.2 GHz", "of Alpha"
         );
         let mut ratios = Vec::new();
-        for (name, guest) in &self.programs {
-            let rate = Rate::measure(product, guest, runs)?;
+        for (name, guest) in &self.0 {
+            let rate = Rate::measure(product, &guest.clone().on("spu"), runs)?;
             let (seconds, mips) = (rate.elapsed.as_secs_f64(), rate.mips());
-            let (ratio, of_chip) = (mips / alpha, rate.simulated / seconds);
-            println!("{name:<24}{seconds:>12.4}{mips:>8.0}{ratio:>10.2}{of_chip:>12.2}");
-            ratios.push(ratio);
+            print!("{name:<32}{seconds:>12.4}{mips:>8.0}{:>12.2}", rate.simulated / seconds);
+            if workspace::has_extension(&guest.executable, "c") {
+                let ratio = mips / Rate::measure(product, &guest.clone().on("21164"), runs)?.mips();
+                print!("{ratio:>10.2}");
+                ratios.push(ratio);
+            }
+            println!();
         }
-        let (mean, worst) = (geometric_mean(&ratios), ratios.into_iter().fold(f64::MAX, f64::min));
-        println!(
-            "spu: geometric mean {mean:.2} of the Alpha programs' {alpha:.0} MIPS, worst {worst:.2}\n"
-        );
+        if let Some(worst) = ratios.iter().copied().reduce(f64::min) {
+            println!("spu: geometric mean {:.2}, worst {worst:.2}\n", geometric_mean(&ratios));
+        }
         Ok(())
     }
 }
