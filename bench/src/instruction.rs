@@ -1,7 +1,7 @@
 //! Decoded instructions, as the harness sees them.
 
 use crate::{Target, Traits};
-use cyclade_sim_core::ir::{Exit, Link, Op, Semantics};
+use cyclade_sim_core::ir::{Exit, Kernel, Link, Op, Semantics};
 use cyclade_sim_core::{Fetcher, Memory, Slot};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -56,6 +56,7 @@ pub fn operands(op: &Op) -> (Slots, Slots) {
         Op::Call { to, arguments, .. } | Op::Fused { to, operands: arguments, .. } => {
             (arguments[..].into(), smallvec![to])
         }
+        Op::Kernel { to, arguments, .. } => (arguments[..].into(), smallvec![to, Kernel::RESULT]),
         Op::Transfer { arguments, .. } => (arguments[..].into(), smallvec![]),
         Op::Prefetch { base: a, .. } | Op::Detail { from: a } | Op::TrapIf { condition: a, .. } => {
             (smallvec![a], smallvec![])

@@ -49,7 +49,7 @@ pub const OTHER_CSRS: Slot = Slot(80);
 pub const PREDICTORS: Slot = Slot(112);
 /// The start of v0. The 32 vector registers follow each other without gaps, whatever VLEN is.
 pub const VECTORS: Slot = Slot(128);
-/// The 4096 bytes in which a segment store interleaves its fields. Programs cannot see them.
+/// The start of the room in which vector instructions prepare operands. Programs cannot see them.
 pub const VECTOR_STAGING: Slot = VECTORS.plus(32 * (4096 / 64));
 
 /// The value of [`VTYPE`] when the vector type is illegal, on RV32 too.

@@ -30,7 +30,7 @@ mod watcher;
 
 pub use attention::{Attention, Passage};
 pub use awaited::Awaited;
-pub use bus::{Bus, Command, Stall};
+pub use bus::{Bus, Command, Hits, Stall};
 pub use cache::{Cache, CacheShape, Frame, Lookup, Place, Victim};
 pub use fetch_cache::FetchCache;
 pub use filter::{Filter, FilterLines, Filters};

@@ -6,7 +6,7 @@ use cyclade_sim_core::Trap;
 use cyclade_sim_core::ir::{Builder, Helper};
 
 pub static FLOAT_OFF: Trap = Trap::Illegal("the floating-point unit is off (mstatus.FS is 0)");
-static VECTOR_OFF: Trap = Trap::Illegal("the vector unit is off (mstatus.VS is 0)");
+pub static VECTOR_OFF: Trap = Trap::Illegal("the vector unit is off (mstatus.VS is 0)");
 
 macro_rules! absences {
     ($($flag:ident $name:literal $key:literal),* $(,)?) => {

@@ -11,7 +11,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use checks::FLOAT_OFF;
+pub use checks::{FLOAT_OFF, VECTOR_OFF};
 pub use compressed::{COMPRESSED, Compressed, compress};
 pub use csr::CSRS;
 pub use float::lower::FLOAT_CONSTANTS;
@@ -77,7 +77,8 @@ pub fn lower(ir: &mut Builder, fetched: &Fetched, pc: u64, isa: &Isa, hooks: &dy
     if !missing.is_empty() {
         return checks::absence(missing).into_iter().for_each(|trap| ir.trap(trap));
     }
-    if matches!(instruction.row.class, Class::Vector(_) | Class::VectorConfigure) {
+    // The other vector instructions check the unit with the rest of their rules.
+    if instruction.row.class == Class::VectorConfigure {
         checks::require_vector_unit(ir);
     }
     if matches!(instruction.row.class, Class::Vector(_)) {

@@ -3,14 +3,17 @@
 //! The unit of work is a run of segments that are neighbours in memory, where an element of a plain
 //! access is a segment of one field. A run that faults is retried a segment at a time.
 
-use super::element::{Element, at_width};
+use super::chunks::{CHUNK, Chunk, copy_padded};
+use super::element::Element;
 use super::operands::Facts;
-use super::step::{STAGING, STAGING_END, Step};
+use super::segments::{self, MOST_SWEPT_FIELDS, Segment};
+use super::step::{LONGEST_GROUP, STAGING, STAGING_END, Step, V0};
 use super::{agnostic, legality};
+use crate::Xlen;
 use crate::encoding::Addressing;
-use crate::registers::{VL, VSTART, integer};
+use crate::registers::{MSTATUS, VL, VS, VSTART, integer};
 use cyclade_sim_core::ir::Mover;
-use cyclade_sim_core::{Bus, Intent, MemoryFault, Refusal, Registers, Trap};
+use cyclade_sim_core::{Bus, Hits, Intent, MemoryFault, Refusal, Registers, Trap};
 use std::ops::Range;
 
 pub fn mover(is_store: bool, addressing: Addressing) -> &'static Mover {
@@ -19,13 +22,21 @@ pub fn mover(is_store: bool, addressing: Addressing) -> &'static Mover {
             if is_store { mover!(true, $addressing) } else { mover!(false, $addressing) }
         };
         ($is_store:literal, $addressing:expr) => {{
-            static MOVER: Mover = Mover {
-                function: |registers, bus, arguments| {
+            for_each_host! {
+                fn function(registers: &mut Registers, bus: &mut Bus, arguments: [u64; 3]) -> Result<(), Trap> {
+                    let mut access = Access::<$is_store>::new(registers, arguments, $addressing);
+                    if bus.hits().is_some_and(#[inline(always)] |hits| access.copy_hits(hits).is_some()) {
+                        return Ok(());
+                    }
+                    slowly(registers, bus, arguments)
+                }
+            }
+            for_each_host! {
+                fn slowly(registers: &mut Registers, bus: &mut Bus, arguments: [u64; 3]) -> Result<(), Trap> {
                     transfer::<$is_store>(registers, bus, arguments, $addressing)
-                },
-                writes: VSTART.0..STAGING_END,
-            };
-            &MOVER
+                }
+            }
+            &Mover { function, writes: VSTART.0..STAGING_END }
         }};
     }
     match addressing {
@@ -58,15 +69,10 @@ fn transfer<const IS_STORE: bool>(
     addressing: Addressing,
 ) -> Result<(), Trap> {
     let mut access = Access::<IS_STORE>::new(registers, [low, high, base], addressing);
-    let (operands, vtype) = (access.step.operands, access.step.vtype);
-    let is_whole = addressing == Addressing::Whole;
-    if !(if is_whole { operands.legal != 0 } else { vtype.is_among(operands.legal) }) {
+    if !access.is_legal() {
         return Err(*legality::reason(registers, low, high));
     }
-    let is_plain = !operands.has(Facts::MASKED | Facts::AGNOSTIC_ONES)
-        && access.fields == 1
-        && access.step.registers[VSTART] == 0;
-    if is_plain && access.is_contiguous() && access.copy(bus).is_ok() {
+    if access.is_copy() && access.copy(bus).is_ok() {
         return Ok(());
     }
     in_general::<IS_STORE>(registers, bus, [low, high, base], addressing)
@@ -80,7 +86,12 @@ fn in_general<const IS_STORE: bool>(
     addressing: Addressing,
 ) -> Result<(), Trap> {
     let mut access = Access::<IS_STORE>::new(registers, arguments, addressing);
-    let outcome = at_width!(access.size_log, any, access.move_body::<U>(bus));
+    let outcome = match access.size_log {
+        0 => access.move_body::<u8, 1>(bus),
+        1 => access.move_body::<u16, 2>(bus),
+        2 => access.move_body::<u32, 4>(bus),
+        _ => access.move_body::<u64, 8>(bus),
+    };
     let Access { step, mut body, .. } = access;
     match outcome {
         Ok(()) => {}
@@ -106,7 +117,7 @@ impl<'a, const IS_STORE: bool> Access<'a, IS_STORE> {
         let (count, width_log) = (usize::from(step.operands.count), step.operands.width_log as i8);
         let (size_log, fields, length) = match addressing {
             Addressing::Whole => {
-                (width_log, 1, (count * usize::from(step.operands.register_bytes)) >> width_log)
+                (width_log, 1, (count * step.operands.register_bytes()) >> width_log)
             }
             Addressing::Mask => (0, 1, step.vl.div_ceil(8)),
             Addressing::Indexed { .. } => (step.vtype.sew_log(), count, step.vl),
@@ -117,17 +128,38 @@ impl<'a, const IS_STORE: bool> Access<'a, IS_STORE> {
     }
 
     #[inline(always)]
+    fn is_legal(&self) -> bool {
+        let (Step { registers, operands, vtype, .. }, is_whole) =
+            (&self.step, self.addressing == Addressing::Whole);
+        registers[MSTATUS] & VS != 0
+            && if is_whole { operands.legal != 0 } else { vtype.is_among(operands.legal) }
+    }
+
+    /// Whether it merely copies bytes to or from the start of a register group.
+    #[inline(always)]
+    fn is_copy(&self) -> bool {
+        self.is_contiguous()
+            && !self.step.operands.has(Facts::MASKED | Facts::AGNOSTIC_ONES)
+            && self.fields == 1
+            && self.step.registers[VSTART] == 0
+    }
+
+    #[inline(always)]
     fn is_contiguous(&self) -> bool {
         !matches!(self.addressing, Addressing::Strided | Addressing::Indexed { .. })
+    }
+
+    #[inline(always)]
+    fn address_bits(&self) -> u64 {
+        if self.step.operands.has(Facts::RV32) { Xlen::Rv32 } else { Xlen::Rv64 }.mask()
     }
 
     /// The address at `offset` from the base, if it is aligned well enough.
     #[inline(always)]
     fn address(&self, offset: u64) -> Result<u64, MemoryFault> {
-        let (operands, address) = (&self.step.operands, self.step.scalar.wrapping_add(offset));
-        let address = if operands.has(Facts::RV32) { u64::from(address as u32) } else { address };
+        let address = self.step.scalar.wrapping_add(offset) & self.address_bits();
         if address.trailing_zeros() >= self.size_log as u32
-            || operands.has(Facts::MISALIGNED_ACCESSES)
+            || self.step.operands.has(Facts::MISALIGNED_ACCESSES)
         {
             return Ok(address);
         }
@@ -135,22 +167,47 @@ impl<'a, const IS_STORE: bool> Access<'a, IS_STORE> {
         Err(MemoryFault { address, intent, refusal: Refusal::Misaligned })
     }
 
+    /// Does all of an access that is a legal copy, if it passes the filter.
+    #[inline(always)]
+    fn copy_hits(&mut self, mut hits: Hits) -> Option<()> {
+        let address = self.address(0).ok().filter(|_| self.is_copy() && self.is_legal())?;
+        let ([vd, ..], length) =
+            (self.step.places(), (self.body.end << self.size_log) % (2 * LONGEST_GROUP));
+        let (register, reach) =
+            (&mut self.step.bytes_mut()[vd..], length.next_multiple_of(CHUNK) as u64);
+        if IS_STORE {
+            copy_padded(hits.write(address, length as u64, reach)?, register, length);
+        } else {
+            copy_padded(register, hits.read(address, length as u64, reach)?, length);
+        }
+        Some(())
+    }
+
     /// Does all of an access that is a mere copy.
     #[inline(always)]
     fn copy(&mut self, bus: &mut Bus) -> Result<(), MemoryFault> {
         let (address, length) = (self.address(0)?, self.body.end << self.size_log);
         let [vd, ..] = self.step.places();
-        let register = &mut self.step.bytes_mut()[vd..vd + length];
+        let register = &mut self.step.bytes_mut()[vd..];
         if IS_STORE {
-            return bus.write(address, register);
+            return bus.write(address, &register[..length]);
         }
-        register.copy_from_slice(bus.read(address, length as u64)?);
+        let bytes =
+            bus.read_ahead(address, length as u64, length.next_multiple_of(CHUNK) as u64)?;
+        if bytes.len().is_multiple_of(CHUNK) {
+            copy_padded(register, bytes, length);
+        } else {
+            register[..length].copy_from_slice(bytes);
+        }
         Ok(())
     }
 
     /// On a fault, gives the index of its segment, and those before that have been moved.
     #[inline(always)]
-    fn move_body<T: Element>(&mut self, bus: &mut Bus) -> Result<(), (usize, MemoryFault)> {
+    fn move_body<T: Element, const SIZE: usize>(
+        &mut self,
+        bus: &mut Bus,
+    ) -> Result<(), (usize, MemoryFault)> {
         let (Range { mut start, end }, segment) = (self.body.clone(), self.fields * size_of::<T>());
         while self.is_contiguous() && start < end {
             // A load may read the elements that it then drops, but a store must skip them.
@@ -165,19 +222,53 @@ impl<'a, const IS_STORE: bool> Access<'a, IS_STORE> {
                 break;
             }
         }
-        let (operands, indices) = (self.step.operands, self.step.places()[1]);
+        let (operands, [_, indices, _]) = (self.step.operands, self.step.places());
+        let width_log = operands.width_log % 4;
         let stride = match self.addressing {
-            Addressing::Strided => self.step.registers[integer(operands.vs2)],
+            Addressing::Indexed { .. } => {
+                let index_bits = u64::MAX >> (64 - (8 << width_log));
+                return self.move_each::<T, SIZE>(bus, start..end, move |bytes, index| {
+                    Chunk::of::<u64>(bytes, indices + (index << width_log), 1).get::<u64>(0)
+                        & index_bits
+                });
+            }
+            Addressing::Strided => self.step.registers[integer(operands.numbers()[1])],
             _ => segment as u64,
         };
-        let index_bits = u64::MAX >> (64 - (8 << operands.width_log));
-        for index in start..end {
-            if self.step.is_enabled(index) {
-                let offset = if let Addressing::Indexed { .. } = self.addressing {
-                    self.step.get::<u64>(indices + (index << operands.width_log), 0) & index_bits
-                } else {
-                    stride.wrapping_mul(index as u64)
-                };
+        self.move_each::<T, SIZE>(bus, start..end, move |_, index| {
+            stride.wrapping_mul(index as u64)
+        })
+    }
+
+    /// Moves segments one by one. `offset` is given the bytes of the registers and an index.
+    #[inline(always)]
+    fn move_each<T: Element, const SIZE: usize>(
+        &mut self,
+        bus: &mut Bus,
+        mut rest: Range<usize>,
+        offset: impl Fn(&[u8], usize) -> u64 + Copy,
+    ) -> Result<(), (usize, MemoryFault)> {
+        let ([vd, ..], base, bits) = (self.step.places(), self.step.scalar, self.address_bits());
+        let address = move |bytes: &[u8], index| base.wrapping_add(offset(bytes, index)) & bits;
+        let is_masked = self.step.operands.has(Facts::MASKED);
+        while !rest.is_empty() {
+            let (elements, range) = (self.step.bytes_mut(), rest.clone());
+            rest.start = match (self.fields, is_masked) {
+                (1, false) => {
+                    bus.move_elements::<SIZE, IS_STORE>(elements, vd, range, move |bytes, index| {
+                        Some(address(bytes, index))
+                    })
+                }
+                (1, true) => {
+                    bus.move_elements::<SIZE, IS_STORE>(elements, vd, range, move |bytes, index| {
+                        (bytes[V0 + index / 8] >> (index % 8) & 1 != 0)
+                            .then(|| address(bytes, index))
+                    })
+                }
+                _ => rest.start,
+            };
+            if let Some(index) = rest.next().filter(|&index| self.step.is_enabled(index)) {
+                let offset = offset(self.step.bytes(), index);
                 let moved = match self.fields {
                     1 => self.move_element::<T>(bus, offset, index),
                     _ => self.move_run::<T>(bus, offset, index..index + 1),
@@ -215,10 +306,15 @@ impl<'a, const IS_STORE: bool> Access<'a, IS_STORE> {
         let (address, size) = (self.address(offset)?, size_of::<T>());
         let (step, segment) = (&mut self.step, self.fields * size);
         let length = run.len() * segment;
-        let spacing = (step.vlmax() * size).max(step.operands.register_bytes.into());
+        let spacing = (step.vlmax() * size).max(step.operands.register_bytes());
+        let shape = Segment { size, fields: self.fields, spacing };
+        let is_swept = run.len() > 1 && self.fields <= MOST_SWEPT_FIELDS;
         let fields = (0..self.fields).map(|field| (field * size, field * spacing));
         let [vd, ..] = step.places();
-        if IS_STORE {
+        if IS_STORE && is_swept {
+            segments::join(step, shape, run);
+            return bus.write(address, &step.bytes()[STAGING..STAGING + length]);
+        } else if IS_STORE {
             let (registers, staging) = step.bytes_mut().split_at_mut(STAGING);
             for (in_segment, in_registers) in fields {
                 let elements = registers[vd + in_registers + run.start * size..].chunks_exact(size);
@@ -228,7 +324,12 @@ impl<'a, const IS_STORE: bool> Access<'a, IS_STORE> {
             }
             return bus.write(address, &staging[..length]);
         }
-        let bytes = bus.read(address, length as u64)?;
+        let reach = if is_swept && run.start == 0 { shape.padded(run.end) } else { length };
+        let bytes = bus.read_ahead(address, length as u64, reach as u64)?;
+        if is_swept && run.start == 0 && bytes.len() == reach {
+            segments::split(step, shape, bytes, run.end);
+            return Ok(());
+        }
         for (in_segment, in_registers) in fields {
             for (index, from) in run.clone().zip(bytes.chunks_exact(segment)) {
                 let loaded: T = bytemuck::pod_read_unaligned(&from[in_segment..][..size]);

@@ -1,34 +1,37 @@
 //! Fills agnostic elements with ones, after an instruction has left them undisturbed.
 
+use super::configure::VectorType;
 use super::operands::{Facts, Group, Operands};
-use super::semantics::WRITES;
 use super::step::{Step, V0};
 use crate::encoding::{Addressing, Class, Role, Span, VectorClass};
+use crate::registers::VTYPE;
 use cyclade_sim_core::Registers;
-use cyclade_sim_core::ir::{Helper, HelperResult};
+use cyclade_sim_core::ir::Kernel;
 use std::ops::Range;
 
 /// Stands in for every kernel.
-pub static WITH_ONES: Helper = Helper { function: with_ones, writes: WRITES };
+pub static WITH_ONES: Kernel = Kernel { variants: [with_ones; Kernel::VARIANTS] };
 
 /// The bits of the longest v0.
 type Mask = [u64; 64];
 
-fn with_ones(registers: &mut Registers, arguments: [u64; 3]) -> HelperResult {
+extern "C" fn with_ones(registers: &mut Registers, low: u64, high: u64, scalar: u64) -> bool {
+    let arguments = [low, high, scalar];
     let operands = Operands::unpack(arguments);
     // The instruction may replace its own mask.
     let mask: Mask = Step::new(registers, arguments).get(V0, 0);
-    let (result, trap) = (operands.kernel().function)(registers, arguments);
+    let function = operands.kernel().variants[VectorType(registers[VTYPE]).sew_log() as usize];
+    let is_done = function(registers, low, high, scalar);
     let mut step = Step::new(registers, arguments);
-    if trap.is_none() && step.vl > 0 {
+    if is_done && step.vl > 0 {
         let body = match operands.row().class {
             Class::Vector(VectorClass::SlideUp) => step.scalar as usize..step.vl,
-            Class::Vector(VectorClass::Compress) => 0..result as usize,
+            Class::Vector(VectorClass::Compress) => 0..step.registers[Kernel::RESULT] as usize,
             _ => 0..step.vl,
         };
         fill(&mut step, body, &mask);
     }
-    (result, trap)
+    is_done
 }
 
 /// Follows a load that has completed the elements in `body`.
@@ -52,7 +55,7 @@ fn fill(step: &mut Step, body: Range<usize>, mask: &Mask) {
         _ => body,
     };
     let bits = 1 << (group.eew_log + 3);
-    let field_bytes = usize::from(group.registers()) * usize::from(operands.register_bytes);
+    let field_bytes = usize::from(group.registers()) * operands.register_bytes();
     let fields = &mut step.bytes_mut()[operands.place(group.first)..operands.place(group.end())];
     for field in fields.chunks_mut(field_bytes) {
         if operands.has(Facts::MASKED) && vtype.is_mask_agnostic() {

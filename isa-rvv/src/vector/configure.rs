@@ -13,6 +13,8 @@ pub struct VectorType(pub u64);
 impl VectorType {
     /// The number of combinations of the fields for SEW and LMUL, which are the lowest bits.
     pub const SHAPES: u64 = 32;
+    /// The lowest bit of the field for SEW.
+    pub const SEW_SHIFT: u64 = 3;
     const TAIL_AGNOSTIC: u64 = 1 << 6;
     const MASK_AGNOSTIC: u64 = 1 << 7;
     /// The bits that no supported type has.
@@ -38,7 +40,7 @@ impl VectorType {
     /// The logarithm of the bytes in an element.
     #[inline(always)]
     pub fn sew_log(self) -> i8 {
-        self.0 as i8 >> 3 & 3
+        self.0 as i8 >> Self::SEW_SHIFT & 3
     }
 
     /// The logarithm of LMUL.
@@ -92,7 +94,7 @@ pub fn lower(lowering: &mut Lowering) {
     let supported = ir.and(listed, plain);
 
     // Flipping the sign of LMUL's field gives its logarithm plus 4.
-    let (sew_log, lmul_field) = (ir.shift_right(shape, 3), ir.and(shape, 7));
+    let (sew_log, lmul_field) = (ir.shift_right(shape, VectorType::SEW_SHIFT), ir.and(shape, 7));
     let (divisor, multiplier) = (ir.add(sew_log, 3 + 4), ir.xor(lmul_field, 4));
     let ratio = ir.subtract(divisor, multiplier);
     let most = ir.shift_right(u64::from(lowering.isa.vlen), ratio);

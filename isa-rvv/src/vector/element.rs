@@ -2,17 +2,15 @@
 
 use crate::scalar::float::IntegerType;
 use bytemuck::Pod;
+use std::ops::{BitAnd, BitOr};
 
 /// An element of a vector. An operand that an instruction lacks has elements of `()`.
 pub trait Element: Pod {
     /// The low bits of `bits`.
     fn truncate(bits: u64) -> Self;
 
-    /// The elements that `slots` hold.
-    #[inline(always)]
-    fn view(slots: &[u64]) -> &[Self] {
-        bytemuck::cast_slice(slots)
-    }
+    /// Itself where the bits of `selector` are set, and `other` where they are clear.
+    fn blend(self, selector: Self, other: Self) -> Self;
 }
 
 impl Element for () {
@@ -20,21 +18,25 @@ impl Element for () {
     fn truncate(_: u64) {}
 
     #[inline(always)]
-    fn view(_: &[u64]) -> &[Self] {
-        &[(); 1 << 16]
-    }
+    fn blend(self, (): (), (): ()) {}
 }
 
 /// An element as an integer.
-pub trait Integer: Element {
+pub trait Integer: Element + Ord + BitAnd<Output = Self> + BitOr<Output = Self> {
     const TYPE: IntegerType;
     const LEAST: f64;
     const GREATEST: f64;
     /// With its sign extended, if it has one.
     fn extend(self) -> u64;
     fn to_double(self) -> f64;
-    fn from_double(number: f64) -> Self;
+    /// A whole number that is in range. One past the greatest of 32 bits or fewer wraps.
+    fn from_whole(number: f64) -> Self;
+    /// All ones if the divisor is zero.
+    fn quotient(self, divisor: Self) -> Self;
 }
+
+/// A small whole number that is added to this is left in the low bits, in two's complement.
+const UNIT_IN_LAST_PLACE: f64 = (3u64 << 51) as f64;
 
 macro_rules! integers {
     ($($type:ty),*) => {$(
@@ -42,6 +44,10 @@ macro_rules! integers {
             #[inline(always)]
             fn truncate(bits: u64) -> Self {
                 bits as Self
+            }
+            #[inline(always)]
+            fn blend(self, selector: Self, other: Self) -> Self {
+                self & selector | other & !selector
             }
         }
 
@@ -58,8 +64,18 @@ macro_rules! integers {
                 self as f64
             }
             #[inline(always)]
-            fn from_double(number: f64) -> Self {
-                number as Self
+            fn from_whole(number: f64) -> Self {
+                // Unlike a cast, which saturates, the sum has a SIMD form.
+                if Self::BITS < 64 { (number + UNIT_IN_LAST_PLACE).to_bits() as Self } else { number as Self }
+            }
+            #[inline(always)]
+            fn quotient(self, divisor: Self) -> Self {
+                if Self::BITS == 64 {
+                    return if divisor == 0 { !0 } else { self.wrapping_div(divisor) };
+                }
+                // A double holds the quotient closely enough, and hosts divide doubles by SIMD.
+                let quotient = Self::from_whole((self.to_double() / divisor.to_double()).trunc());
+                std::hint::select_unpredictable(divisor == 0, !0, quotient)
             }
         }
     )*};
@@ -103,22 +119,3 @@ widths! {
     e32: u32, i32, u64, i64;
     e64: u64, i64, u128, i128;
 }
-
-/// Evaluates `$body` with the names of the module for the width whose logarithm is `$sew_log`.
-macro_rules! at_width {
-    ($sew_log:expr, any, $body:expr) => { at_width!($sew_log, [e8 e16 e32 e64], $body) };
-    ($sew_log:expr, widens, $body:expr) => { at_width!($sew_log, [e8 e16 e32], $body) };
-    ($sew_log:expr, float, $body:expr) => { at_width!($sew_log, [e16 e32 e64], $body) };
-    ($sew_log:expr, float_widens, $body:expr) => { at_width!($sew_log, [e16 e32], $body) };
-    ($sew_log:expr, [$($module:ident)*], $body:expr) => {
-        match $sew_log {
-            $($crate::vector::element::$module::SEW_LOG => {
-                #[allow(unused_imports)]
-                use $crate::vector::element::$module::*;
-                $body
-            })*
-            _ => unreachable!("the instruction is illegal at this width"),
-        }
-    };
-}
-pub(super) use at_width;

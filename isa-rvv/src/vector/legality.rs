@@ -5,9 +5,10 @@
 use super::configure::VectorType;
 use super::operands::{Facts, Group, Operands};
 use crate::encoding::{Addressing, Class, Role, Span, VectorClass};
-use crate::registers::{FRM, FS, MSTATUS, VTYPE};
-use crate::scalar::FLOAT_OFF;
+use crate::registers::{FRM, FS, MSTATUS, VS, VTYPE};
 use crate::scalar::float::Unit;
+use crate::scalar::{FLOAT_OFF, VECTOR_OFF};
+use cyclade_sim_core::ir::Helper;
 use cyclade_sim_core::{Registers, Trap};
 
 macro_rules! require {
@@ -20,11 +21,20 @@ macro_rules! require {
 
 type Verdict = Result<(), &'static Trap>;
 
+/// Raises the trap for an instruction whose kernel has declined.
+pub static REFUSE: Helper = Helper {
+    function: |registers, [low, high, _]| (0, Some(reason(registers, low, high))),
+    writes: 0..0,
+};
+
 /// Why an instruction was refused.
 #[cold]
 pub fn reason(registers: &Registers, low: u64, high: u64) -> &'static Trap {
     let (operands, vtype) = (Operands::unpack([low, high, 0]), VectorType(registers[VTYPE]));
     let first_broken = || {
+        if registers[MSTATUS] & VS == 0 {
+            return Err(&VECTOR_OFF);
+        }
         let is_whole_access = matches!(
             operands.row().class,
             Class::Vector(VectorClass::Access { addressing: Addressing::Whole, .. })

@@ -1,32 +1,22 @@
 //! The loops that instructions share.
-//!
-//! Results go first to a staging area, which no operand overlaps. So each loop is over plain slices,
-//! which the host's compiler turns into SIMD. Inactive elements are computed, and then dropped.
 
-use super::element::Element;
+use super::chunks::{CHUNK, Chunk, Sweep, lanes_of};
+use super::element::{Element, Integer};
 use super::operands::Facts;
-use super::step::{STAGING, Step, V0, ones};
+use super::step::{ACTIVITY, LONGEST_GROUP, SPLAT, STAGING, Step, UNDO};
 use cyclade_sim_core::Registers;
-use std::marker::PhantomData;
-
-/// Shows that the staging area holds vl elements of this type.
-#[must_use]
-pub struct Staged<D>(PhantomData<D>);
 
 /// What happens to one element when it may change a flag. Its arguments are from vs2, vs1 and vd.
 pub type Exact<A, B, C, D> = fn(&mut Registers, A, B, C) -> D;
 
-/// For each size of element, a word's worth of mask bits spread over their elements.
-static SPREAD: [[u64; 256]; 4] = {
-    let mut table = [[0; 256]; 4];
-    let mut entry = 0;
-    while entry < 4 * 256 * 8 {
-        let (size_log, bits, byte) = (entry / (256 * 8), entry / 8 % 256, entry % 8);
-        table[size_log][bits] |= ((bits >> (byte >> size_log) & 1) as u64 * 0xff) << (8 * byte);
-        entry += 1;
-    }
-    table
-};
+/// What an instruction makes of each element's result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Output {
+    /// An element of vd.
+    Elements,
+    /// A bit of the mask in vd. The result is a byte that holds 0 or 1.
+    Mask,
+}
 
 /// The numbers of the bits that are set.
 pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
@@ -45,7 +35,7 @@ impl<'a> Sources<'a> {
     /// The first `count` elements of the group at `place`.
     #[inline(always)]
     pub fn group<T: Element>(self, place: usize, count: usize) -> &'a [T] {
-        &T::view(&self.0[place / 8..])[..count]
+        &bytemuck::cast_slice(&self.0[place / 8..])[..count]
     }
 
     /// Bit `index` of the mask at `place`.
@@ -55,156 +45,173 @@ impl<'a> Sources<'a> {
     }
 }
 
-/// Sets `count` elements at `to` from the staging area where v0 is set, and else from `others`.
-#[inline(never)]
-fn blend<const SIZE: usize>(registers: &mut Registers, to: usize, others: usize, count: usize) {
-    let (slots, spread, per_word) = (&mut registers.0, &SPREAD[SIZE.ilog2() as usize], 8 / SIZE);
-    let [to, others, staging] = [to / 8, others / 8, STAGING / 8];
-    let blended = |slots: &[u64], word: usize| {
-        let bits = slots[V0 / 8 + word * per_word / 64] >> (word * per_word % 64) & ones(per_word);
-        slots[others + word]
-            ^ (slots[others + word] ^ slots[staging + word]) & spread[bits as usize]
-    };
-    let (whole, rest) = (count / per_word, count % per_word);
-    for word in 0..whole {
-        slots[to + word] = blended(slots, word);
+impl Output {
+    /// Where results go, and how many at a time.
+    #[inline(always)]
+    fn sweep<A, D>(self, step: &Step) -> (Sweep, usize) {
+        match self {
+            Self::Elements => (step.destination(), lanes_of::<D>()),
+            Self::Mask => (Sweep { to: STAGING, ..step.destination() }, lanes_of::<A>().max(8)),
+        }
     }
-    if rest > 0 {
-        slots[to + whole] ^= (slots[to + whole] ^ blended(slots, whole)) & ones(8 * SIZE * rest);
+
+    #[inline(always)]
+    fn complete(self, step: &mut Step) -> bool {
+        let [low, high] = step.operands.pack();
+        match self {
+            Self::Elements => true,
+            Self::Mask => commit_mask(step.registers, low, high),
+        }
     }
 }
 
+for_each_host! {
+    /// Moves staged bytes that are 0 or 1 to the active bits of the mask in vd.
+    extern "C" fn commit_mask(registers: &mut Registers, low: u64, high: u64) -> bool {
+        Step::new(registers, [low, high, 0]).produce_mask(#[inline(always)] |step, first| {
+            let staged = Chunk::of::<u64>(step.bytes(), STAGING + first, 8);
+            let pack = |octet| {
+                let truths = staged.get::<u64>(octet) & (u64::MAX / 0xff);
+                truths.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * octet)
+            };
+            if step.vl - first <= 8 { pack(0) } else { (0..8).fold(0, |bits, octet| bits | pack(octet)) }
+        });
+        true
+    }
+}
+
+/// Takes back the chunk that starts with element `first`, and goes on from there an element at a time.
+#[cold]
+#[inline(never)]
+#[allow(improper_ctypes_definitions, reason = "the convention only makes this a tail call")]
+extern "C" fn finish_exactly<
+    A: Element,
+    B: Element,
+    C: Element,
+    D: Element,
+    const IS_MASK: bool,
+>(
+    registers: &mut Registers,
+    low: u64,
+    high: u64,
+    scalar: u64,
+    first: usize,
+    exact: Exact<A, B, C, D>,
+) -> bool {
+    let mut step = Step::new(registers, [low, high, scalar]);
+    let output = if IS_MASK { Output::Mask } else { Output::Elements };
+    let (Sweep { to, .. }, lanes) = output.sweep::<A, D>(&step);
+    step.bytes_mut().copy_within(UNDO..UNDO + lanes * size_of::<D>(), to + first * size_of::<D>());
+    let ([vd, vs2, vs1], is_scalar) = (step.places(), step.operands.has(Facts::SCALAR));
+    for index in first..step.vl {
+        if step.is_enabled(index) {
+            let b = if is_scalar { B::truncate(scalar) } else { step.get(vs1, index) };
+            let (a, c) = (step.get(vs2, index), step.get(vd, index));
+            let result = exact(step.registers, a, b, c);
+            step.set(to, index, result);
+        }
+    }
+    output.complete(&mut step)
+}
+
 impl Step<'_> {
-    /// Has `fill` write vl elements to the staging area.
+    /// Applies `element` to the elements of vs2, of vs1 and of the group at `third`. It also says
+    /// whether its result stands, and `exact` takes over at the first chunk where one does not.
     #[inline(always)]
-    fn stage<D: Element>(&mut self, fill: impl FnOnce(Sources, &mut [D])) -> Staged<D> {
-        let (sources, staging) = self.registers.0.split_at_mut(STAGING / 8);
-        fill(Sources(sources), &mut bytemuck::cast_slice_mut(staging)[..self.vl]);
-        Staged(PhantomData)
-    }
-
-    /// Stages `element` of the elements of vs2, vs1 and vd.
-    #[inline(always)]
-    pub fn stage_each<A: Element, B: Element, C: Element, D: Element>(
+    fn apply<A: Element, B: Element, C: Element, D: Integer>(
         &mut self,
-        mut element: impl FnMut(A, B, C) -> D,
-    ) -> Staged<D> {
-        let ([vd, vs2, vs1], scalar) = (self.places(), B::truncate(self.scalar));
-        let is_scalar = size_of::<B>() == 0 || self.operands.has(Facts::SCALAR);
-        self.stage(|sources, results: &mut [D]| {
-            let count = results.len();
-            let (a, c) = (sources.group::<A>(vs2, count), sources.group::<C>(vd, count));
-            if is_scalar {
-                for index in 0..count {
-                    results[index] = element(a[index], scalar, c[index]);
-                }
-            } else {
-                let b = sources.group::<B>(vs1, count);
-                for index in 0..count {
-                    results[index] = element(a[index], b[index], c[index]);
-                }
+        output: Output,
+        third: usize,
+        element: impl Fn(A, B, C) -> (D, bool),
+        exact: Option<Exact<A, B, C, D>>,
+    ) -> bool {
+        let ((sweep, lanes), [_, vs2, vs1]) = (output.sweep::<A, D>(self), self.places());
+        let (mut second, mut reach) = (vs1, LONGEST_GROUP - 1);
+        if size_of::<B>() > 0 && self.operands.has(Facts::SCALAR) {
+            (second, reach) = (SPLAT, 0);
+            for lane in 0..lanes {
+                self.set(SPLAT, lane, B::truncate(self.scalar));
             }
-        })
+        }
+        let stop = self.sweep(
+            sweep,
+            (lanes, exact.is_some()),
+            #[inline(always)]
+            |bytes, first, active, results: &mut [D; CHUNK]| {
+                let a = Chunk::of::<A>(bytes, vs2 + first * size_of::<A>(), lanes);
+                let b = Chunk::of::<B>(bytes, second + ((first * size_of::<B>()) & reach), lanes);
+                let c = Chunk::of::<C>(bytes, third + first * size_of::<C>(), lanes);
+                let mut doubts = D::zeroed();
+                for (lane, result) in results[..lanes].iter_mut().enumerate() {
+                    let stands;
+                    (*result, stands) = element(a.get(lane), b.get(lane), c.get(lane));
+                    doubts = doubts
+                        | active.selector::<D>(lane)
+                            & D::truncate(u64::from(stands).wrapping_sub(1));
+                }
+                doubts == D::zeroed()
+            },
+        );
+        let Some((first, exact)) = stop.zip(exact) else { return output.complete(self) };
+        let finish = match output {
+            Output::Elements => finish_exactly::<A, B, C, D, false>,
+            Output::Mask => finish_exactly::<A, B, C, D, true>,
+        };
+        let [low, high] = self.operands.pack();
+        finish(self.registers, low, high, self.scalar, first, exact)
     }
 
-    /// Stages `element` of the elements of vs2 and vs1, and of the carries.
+    /// Applies `element` to the elements of vs2, vs1 and vd.
     #[inline(always)]
-    pub fn stage_with_carries<T: Element, D: Element>(
+    pub fn each<A: Element, B: Element, C: Element, D: Integer>(
         &mut self,
+        output: Output,
+        element: impl Fn(A, B, C) -> D,
+    ) -> bool {
+        self.apply(
+            output,
+            self.places()[0],
+            #[inline(always)]
+            |a, b, c| (element(a, b, c), true),
+            None,
+        )
+    }
+
+    /// Applies `element` to the elements of vs2 and vs1, and to the carries as all ones or zeros.
+    #[inline(always)]
+    pub fn each_with_carry<T: Integer, D: Integer>(
+        &mut self,
+        output: Output,
         element: impl Fn(T, T, T) -> D,
-    ) -> Staged<D> {
-        let ([_, vs2, vs1], operands, scalar) =
-            (self.places(), self.operands, T::truncate(self.scalar));
-        self.stage(|sources, results: &mut [D]| {
-            let is_scalar = operands.has(Facts::SCALAR);
-            let [a, b] = [vs2, if is_scalar { vs2 } else { vs1 }]
-                .map(|place| sources.group::<T>(place, results.len()));
-            for (index, result) in results.iter_mut().enumerate() {
-                let carry = sources.bit(V0, index) & u64::from(operands.has(Facts::CARRIES));
-                let b = if is_scalar { scalar } else { b[index] };
-                *result = element(a[index], b, T::truncate(carry));
-            }
-        })
+    ) -> bool {
+        let kept = -i8::from(self.operands.has(Facts::CARRIES));
+        self.apply(
+            output,
+            ACTIVITY,
+            #[inline(always)]
+            |a, b, carry: i8| (element(a, b, T::truncate((carry & kept) as u64)), true),
+            None,
+        )
     }
 
-    /// As [`Self::stage_each`], where `quick` also says whether its result is right and changes no
-    /// flag. If any is not, the active elements are done again by `exact`.
+    /// As [`Self::each`], where `quick` also says whether its result is right and changes no flag.
+    /// From the first chunk in which one is not, the elements are done by `exact`.
     #[inline(always)]
-    pub fn stage_checked<A: Element, B: Element, C: Element, D: Element>(
+    pub fn each_checked<A: Element, B: Element, C: Element, D: Integer>(
         &mut self,
+        output: Output,
         quick: impl Fn(A, B, C) -> (D, bool),
         exact: Exact<A, B, C, D>,
-    ) -> Staged<D> {
-        let mut all_stand = true;
-        let staged = self.stage_each(|a, b, c| {
-            let (result, stands) = quick(a, b, c);
-            all_stand &= stands;
-            result
-        });
-        if !all_stand {
-            // A copy, so that the original can stay in host registers.
-            Step { registers: self.registers, ..*self }.stage_exactly(exact);
-        }
-        staged
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn stage_exactly<A: Element, B: Element, C: Element, D: Element>(
-        mut self,
-        exact: Exact<A, B, C, D>,
-    ) {
-        let ([vd, vs2, vs1], is_scalar) = (self.places(), self.operands.has(Facts::SCALAR));
-        for first in (0..self.vl).step_by(64) {
-            for index in set_bits(self.active(first)).map(|bit| first + bit) {
-                let b = if is_scalar { B::truncate(self.scalar) } else { self.get(vs1, index) };
-                let (a, c) = (self.get(vs2, index), self.get(vd, index));
-                let result = exact(self.registers, a, b, c);
-                self.set(STAGING, index, result);
-            }
-        }
+    ) -> bool {
+        self.apply(output, self.places()[0], quick, Some(exact))
     }
 
     /// Sets vd's active elements to those that `fill` writes.
     #[inline(always)]
     pub fn produce<D: Element>(&mut self, fill: impl FnOnce(Sources, &mut [D])) {
-        let staged = self.stage(fill);
-        self.commit(staged);
-    }
-
-    /// Moves the active elements to vd.
-    #[inline(always)]
-    pub fn commit<D>(&mut self, staged: Staged<D>) {
-        let ([vd, ..], bytes) = (self.places(), self.vl * size_of::<D>());
-        if self.operands.has(Facts::MASKED) {
-            self.merge(staged, vd);
-        } else if bytes.is_multiple_of(16) {
-            // In the pieces that the loops write and read, so that the host can forward them.
-            for offset in (0..bytes / 16).map(|piece| 16 * piece) {
-                self.bytes_mut().copy_within(STAGING + offset..STAGING + offset + 16, vd + offset);
-            }
-        } else {
-            self.bytes_mut().copy_within(STAGING..STAGING + bytes, vd);
-        }
-    }
-
-    /// Sets vd's elements to the staged ones where v0 is set, and else to those at `others`.
-    #[inline(always)]
-    pub fn merge<D>(&mut self, _: Staged<D>, others: usize) {
-        let (blends, [vd, ..]) = ([blend::<1>, blend::<2>, blend::<4>, blend::<8>], self.places());
-        blends[size_of::<D>().ilog2() as usize](self.registers, vd, others, self.vl);
-    }
-
-    /// Moves bytes that are 0 or 1 to the active bits of the mask in vd.
-    #[inline(always)]
-    pub fn commit_mask(&mut self, _: Staged<u8>) {
-        self.produce_mask(|step, first| {
-            let octets = 0..(step.vl - first).div_ceil(8).min(8);
-            octets.fold(0, |bits, octet| {
-                let truths = step.get::<u64>(STAGING + first, octet) & (u64::MAX / 0xff);
-                bits | truths.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * octet)
-            })
-        });
+        let (sources, staging) = self.registers.0.split_at_mut(STAGING / 8);
+        fill(Sources(sources), &mut bytemuck::cast_slice_mut(staging)[..self.vl]);
+        self.copy::<D>(self.destination(), STAGING);
     }
 
     /// Sets the active bits of the mask in vd to what `word` gives for the 64 from an index on.
@@ -237,8 +244,6 @@ impl Step<'_> {
     /// Sets element 0 of vd, unless vl is zero.
     #[inline(always)]
     pub fn set_first<D: Element>(&mut self, value: D) {
-        if self.vl > 0 {
-            self.set(self.places()[0], 0, value);
-        }
+        self.generate(Sweep::of_first(self.places()[0], self.vl.min(1)), |_| value);
     }
 }

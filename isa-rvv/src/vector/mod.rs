@@ -1,15 +1,28 @@
 //! The vector instructions: V 1.0, Zvfh and Zvbb.
 //!
-//! Code is not specialised on the vector type. `vsetvli` is inline, and every other instruction is
-//! one call, whose constant arguments are its [`Operands`].
+//! `vsetvli` is inline. Every other instruction is one call, whose constant arguments are its
+//! [`Operands`], of a function that was compiled for its SEW.
+
+/// Compiles a function a second time for hosts with AVX2. Its first call picks one.
+macro_rules! for_each_host {
+    ($function:item) => {
+        #[multiversion::multiversion(
+            targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"),
+            dispatcher = "indirect"
+        )]
+        $function
+    };
+}
 
 mod access;
 mod agnostic;
+mod chunks;
 mod configure;
 mod element;
 mod legality;
 mod loops;
 mod operands;
+mod segments;
 mod semantics;
 mod step;
 mod table;
@@ -20,8 +33,10 @@ pub use configure::grant;
 
 use crate::encoding::{Bank, Class, Field, Operand, Role, Row, VectorClass};
 use crate::lowering::Lowering;
-use cyclade_sim_core::ir::Value;
-use operands::Operands;
+use crate::registers::VTYPE;
+use configure::VectorType;
+use cyclade_sim_core::ir::{Kernel, Value};
+use operands::{Facts, Operands};
 use std::sync::LazyLock;
 use table::Table;
 
@@ -40,8 +55,15 @@ fn lower(lowering: &mut Lowering) {
     if let VectorClass::Access { is_store, addressing, .. } = class {
         return lowering.ir.transfer(access::mover(is_store, addressing), arguments);
     }
-    let helper = if lowering.isa.agnostic_ones { &agnostic::WITH_ONES } else { operands.kernel() };
-    let result = lowering.ir.call(helper, arguments);
+    let kernel = if lowering.isa.agnostic_ones { &agnostic::WITH_ONES } else { operands.kernel() };
+    let ir = &mut *lowering.ir;
+    if operands.has(Facts::MASKED | Facts::CARRIES) {
+        ir.run_kernel(&chunks::SPREAD_MASK, 0.into(), [0.into(); 3]);
+    }
+    let sew_log = ir.shift_right(ir.read(VTYPE), VectorType::SEW_SHIFT);
+    let (result, is_done) =
+        (Value::Slot(Kernel::RESULT), ir.run_kernel(kernel, sew_log, arguments));
+    ir.call_unless(is_done, is_done, &legality::REFUSE, [low, high, 0.into()]);
     match row.operands[0] {
         Operand::Register(Bank::Integer, _, Role::Write) => lowering.set_integer(result),
         Operand::Register(Bank::Float, _, Role::Write) => lowering.set_float(result),

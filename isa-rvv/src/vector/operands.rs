@@ -1,20 +1,20 @@
 //! What decoding knows about an instruction, packed into two constant arguments.
 
 use super::configure::VectorType;
+use super::step::{LONGEST_GROUP, V0};
 use super::{TABLE, legality};
 use crate::encoding::{Bank, Class, Field, Instruction, Operand, Role, Row, Span, VectorClass};
-use crate::registers::VECTORS;
 use crate::{Extensions, Isa, Xlen};
 use bytemuck::{Pod, Zeroable};
-use cyclade_sim_core::ir::Helper;
+use cyclade_sim_core::ir::Kernel;
 
 /// Facts about an instruction and its processor.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
-pub struct Facts(u16);
+pub struct Facts(u8);
 
 bitflags::bitflags! {
-    impl Facts: u16 {
+    impl Facts: u8 {
         /// It is under `v0.t`.
         const MASKED = 1;
         /// It takes `v0` as a carry or a selector.
@@ -30,24 +30,22 @@ bitflags::bitflags! {
     }
 }
 
-/// One instruction, as its helper sees it.
+/// One instruction, as its kernel sees it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Operands {
     /// The shapes of [`VectorType`] with which it is legal.
     pub legal: u32,
     pub facts: Facts,
-    row: u16,
-    /// The bytes in a register.
-    pub register_bytes: u16,
-    pub vd: u8,
-    pub vs1: u8,
-    pub vs2: u8,
-    /// The fields of a segment, or the registers of a whole-register instruction.
-    pub count: u8,
     /// The logarithm of the bytes that an access's width field names.
     pub width_log: u8,
-    unused: u8,
+    row: u16,
+    /// The bytes from v0 to vd, vs2 and vs1.
+    offsets: [u16; 3],
+    /// The logarithm of the bytes in a register.
+    register_log: u8,
+    /// The fields of a segment, or the registers of a whole-register instruction.
+    pub count: u8,
 }
 
 impl Operands {
@@ -65,21 +63,20 @@ impl Operands {
             (Facts::AGNOSTIC_ONES, isa.agnostic_ones),
             (Facts::MISALIGNED_ACCESSES, isa.misaligned_vectors),
         ];
+        let register_log = (isa.vlen / 8).ilog2() as u8;
         let mut operands = Self {
             legal: 0,
             facts: facts.into_iter().filter_map(|(fact, holds)| holds.then_some(fact)).collect(),
             row: TABLE.rows.element_offset(row).expect("it is a vector instruction") as u16,
-            register_bytes: (isa.vlen / 8) as u16,
-            vd: instruction.register(Field::Rd),
-            vs1: instruction.register(Field::Rs1),
-            vs2: instruction.register(Field::Rs2),
+            offsets: [Field::Rd, Field::Rs2, Field::Rs1]
+                .map(|field| u16::from(instruction.register(field)) << register_log),
+            register_log,
             count: match (row.operands[0], row.class) {
                 (Operand::Register(Bank::Vector(Span::Whole(count)), ..), _) => count,
                 (_, Class::Vector(VectorClass::Access { fields, .. })) => fields,
                 _ => 1,
             },
             width_log: (instruction.word >> 12 & 3) as u8,
-            unused: 0,
         };
         operands.legal = VectorType::shapes(|shape| legality::check(&operands, shape).is_ok());
         operands
@@ -91,7 +88,16 @@ impl Operands {
 
     #[inline(always)]
     pub fn unpack([low, high, _]: [u64; 3]) -> Self {
-        bytemuck::must_cast([low, high])
+        // Field by field, or the compiler would pass them through memory.
+        Self {
+            legal: low as u32,
+            facts: Facts((low >> 32) as u8),
+            width_log: (low >> 40) as u8,
+            row: (low >> 48) as u16,
+            offsets: [high as u16, (high >> 16) as u16, (high >> 32) as u16],
+            register_log: (high >> 48) as u8,
+            count: (high >> 56) as u8,
+        }
     }
 
     #[inline(always)]
@@ -102,7 +108,26 @@ impl Operands {
     /// Where a vector register starts among the bytes of all the registers.
     #[inline(always)]
     pub fn place(&self, register: u8) -> usize {
-        8 * VECTORS.index() + usize::from(register) * usize::from(self.register_bytes)
+        V0 + usize::from(register) * self.register_bytes()
+    }
+
+    /// The places of vd, vs2 and vs1.
+    #[inline(always)]
+    pub fn places(&self) -> [usize; 3] {
+        // The remainder changes nothing, but spares the loops their checks of bounds.
+        let place = |offset: u16| V0 + usize::from(offset) % (4 * LONGEST_GROUP);
+        [place(self.offsets[0]), place(self.offsets[1]), place(self.offsets[2])]
+    }
+
+    /// The fields vd, vs2 and vs1.
+    #[inline(always)]
+    pub fn numbers(&self) -> [u8; 3] {
+        self.offsets.map(|offset| (offset >> self.register_log) as u8)
+    }
+
+    #[inline(always)]
+    pub fn register_bytes(&self) -> usize {
+        1 << self.register_log
     }
 
     pub fn row(&self) -> &'static Row {
@@ -110,12 +135,13 @@ impl Operands {
     }
 
     /// What it computes, unless it is an access.
-    pub fn kernel(&self) -> &'static Helper {
+    pub fn kernel(&self) -> &'static Kernel {
         TABLE.kernels[usize::from(self.row)].expect("every line of the table has its semantics")
     }
 
     /// Its vector operands under `vtype`, with that in the place of vd first.
     pub fn groups(&self, vtype: VectorType) -> impl Iterator<Item = Group> {
+        let [vd, vs2, vs1] = self.numbers();
         self.row().operands.iter().filter_map(move |operand| {
             let Operand::Register(Bank::Vector(span), field, role) = *operand else { return None };
             let sew_log = vtype.sew_log();
@@ -128,10 +154,10 @@ impl Operands {
                 Span::Whole(count) => (0, count.ilog2() as i8),
             };
             let (first, fields) = match (field, span) {
-                (Field::Rd, Span::Whole(_)) => (self.vd, 1),
-                (Field::Rd, _) => (self.vd, self.count),
-                (Field::Rs1, _) => (self.vs1, 1),
-                _ => (self.vs2, 1),
+                (Field::Rd, Span::Whole(_)) => (vd, 1),
+                (Field::Rd, _) => (vd, self.count),
+                (Field::Rs1, _) => (vs1, 1),
+                _ => (vs2, 1),
             };
             Some(Group { span, role, first, fields, eew_log, emul_log })
         })

@@ -4,17 +4,25 @@ use super::configure::VectorType;
 use super::legality;
 use super::operands::{Facts, Operands};
 use crate::encoding::Width;
-use crate::registers::{VECTOR_STAGING, VECTORS, VL, VSTART, VTYPE};
+use crate::registers::{MSTATUS, VECTOR_STAGING, VECTORS, VL, VS, VSTART, VTYPE};
 use bytemuck::Pod;
 use cyclade_sim_core::Registers;
-use cyclade_sim_core::ir::{HelperResult, SLOTS};
+use cyclade_sim_core::ir::{Kernel, SLOTS};
 
 /// Where v0 starts. Such a *place* counts bytes from the first of all the registers.
 pub const V0: usize = 8 * VECTORS.0 as usize;
-/// The place of the staging area, which is as long as eight of the longest registers.
+/// The bytes in eight of the longest registers, and so the most elements too.
+pub const LONGEST_GROUP: usize = 4096;
+/// The place of the staging area, which holds a group of elements on their way to or from registers.
 pub const STAGING: usize = 8 * VECTOR_STAGING.0 as usize;
-/// The slot after it.
-pub const STAGING_END: u16 = VECTOR_STAGING.0 + 8 * (4096 / 64);
+/// The place of a chunk of copies of the scalar.
+pub const SPLAT: usize = STAGING + LONGEST_GROUP;
+/// The place of what a chunk held before results that may not stand.
+pub const UNDO: usize = SPLAT + 128;
+/// The place of a byte for each element, which says whether it is active.
+pub const ACTIVITY: usize = SPLAT + 256;
+/// The slot after them.
+pub const STAGING_END: u16 = ((ACTIVITY + LONGEST_GROUP) / 8) as u16;
 
 /// An instruction that has been found legal.
 pub struct Step<'a> {
@@ -24,32 +32,39 @@ pub struct Step<'a> {
     pub vl: usize,
     /// What stands in place of vs1.
     pub scalar: u64,
-    /// What goes to a scalar destination.
-    pub result: u64,
 }
 
-/// Runs `work` if the instruction is legal.
-#[inline(always)]
-pub fn run(
-    registers: &mut Registers,
-    [low, high, scalar]: [u64; 3],
-    work: impl FnOnce(&mut Step),
-) -> HelperResult {
-    let mut step = Step::new(registers, [low, high, scalar]);
-    let is_float = step.operands.has(Facts::FLOAT);
-    if !step.vtype.is_among(step.operands.legal)
-        || step.registers[VSTART] != 0
-        || is_float && legality::check_float_unit(step.registers).is_err()
-    {
-        return (0, Some(legality::reason(registers, low, high)));
+/// What the work of a kernel ends in: nothing, a value for a scalar destination, or a tail call.
+pub trait Outcome {
+    /// What the kernel returns.
+    fn conclude(self, registers: &mut Registers) -> bool;
+}
+
+impl Outcome for () {
+    #[inline(always)]
+    fn conclude(self, _: &mut Registers) -> bool {
+        true
     }
-    step.scalar = match step.vtype.sew_log() {
-        1 if is_float => Width::Half.unbox(step.scalar),
-        2 if is_float => Width::Word.unbox(step.scalar),
-        _ => step.scalar,
-    };
-    work(&mut step);
-    (step.result, None)
+}
+
+impl Outcome for u64 {
+    #[inline(always)]
+    fn conclude(self, registers: &mut Registers) -> bool {
+        registers[Kernel::RESULT] = self;
+        true
+    }
+}
+
+impl Outcome for bool {
+    #[inline(always)]
+    fn conclude(self, _: &mut Registers) -> bool {
+        self
+    }
+}
+
+/// The variant of a kernel for a SEW at which it is illegal.
+pub extern "C" fn decline(_: &mut Registers, _: u64, _: u64, _: u64) -> bool {
+    false
 }
 
 /// A word whose lowest `count` bits are set.
@@ -63,19 +78,44 @@ impl<'a> Step<'a> {
     pub fn new(registers: &'a mut Registers, arguments: [u64; 3]) -> Self {
         let (operands, vtype) = (Operands::unpack(arguments), VectorType(registers[VTYPE]));
         let vl = usize::from(registers[VL] as u16);
-        Self { registers, operands, vtype, vl, scalar: arguments[2], result: 0 }
+        Self { registers, operands, vtype, vl, scalar: arguments[2] }
+    }
+
+    /// An instruction other than an access, if it is legal.
+    #[inline(always)]
+    pub fn start(
+        registers: &'a mut Registers,
+        arguments: [u64; 3],
+        sew_log: i8,
+        may_be_float: bool,
+    ) -> Option<Self> {
+        let mut step = Self::new(registers, arguments);
+        if !step.vtype.is_among(step.operands.legal)
+            || step.registers[VSTART] != 0
+            || step.registers[MSTATUS] & VS == 0
+        {
+            return None;
+        }
+        if may_be_float && step.operands.has(Facts::FLOAT) {
+            legality::check_float_unit(step.registers).ok()?;
+            step.scalar = match sew_log {
+                1 => Width::Half.unbox(step.scalar),
+                2 => Width::Word.unbox(step.scalar),
+                _ => step.scalar,
+            };
+        }
+        Some(step)
     }
 
     #[inline(always)]
     pub fn vlmax(&self) -> usize {
-        self.vtype.most_elements(self.operands.register_bytes.into())
+        self.vtype.most_elements(self.operands.register_bytes())
     }
 
     /// The places of vd, vs2 and vs1.
     #[inline(always)]
     pub fn places(&self) -> [usize; 3] {
-        let operands = &self.operands;
-        [operands.place(operands.vd), operands.place(operands.vs2), operands.place(operands.vs1)]
+        self.operands.places()
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use crate::encoding::Span::{First, Fixed, Scaled, Whole};
 use crate::encoding::VectorClass::{self, *};
 use crate::encoding::{Addressing, Bank, Class, Field, Immediate, Operand, Role, Row, Span};
 use Operand::{Base, Carry, Mask};
-use cyclade_sim_core::ir::Helper;
+use cyclade_sim_core::ir::Kernel;
 
 const fn vd(span: Span) -> Operand {
     Operand::Register(Bank::Vector(span), Field::Rd, Role::Write)
@@ -294,7 +294,7 @@ const UNMASKED: u32 = 1 << 25;
 #[derive(Default)]
 pub struct Table {
     pub rows: Vec<Row>,
-    pub kernels: Vec<Option<&'static Helper>>,
+    pub kernels: Vec<Option<&'static Kernel>>,
 }
 
 impl Table {

@@ -1,12 +1,17 @@
-//! Operations on 128-bit values, as the host's vector instructions.
+//! Operations on 128-bit values, as the host's vector instructions, and calls of kernels.
 
-use super::Translator;
+use super::{TRUSTED, Translator, slots};
 use crate::boundary::mailbox;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F32X4, F64X2, I8X16, I32, I32X4, I64, I64X2};
-use cranelift_codegen::ir::{InstBuilder, InstructionData, Opcode, Type, Value};
+use cranelift_codegen::ir::types::{F32X4, F64X2, I8, I8X16, I32, I32X4, I64, I64X2};
+use cranelift_codegen::ir::{
+    AbiParam, InstBuilder, InstructionData, Opcode, Signature, Type, Value,
+};
+use cranelift_codegen::isa::CallConv;
 use cyclade_sim_core::Slot;
-use cyclade_sim_core::ir::{Fused, Lanes, Lanewise, Op, Shift, WideHelper};
+use cyclade_sim_core::ir::{
+    FIRST_TEMPORARY, Fused, Kernel, Lanes, Lanewise, Op, Shift, WideHelper,
+};
 
 fn integers(lanes: Lanes) -> Type {
     let lane = Type::int(lanes as u16).expect("a lane is an integer type");
@@ -49,6 +54,9 @@ impl Translator<'_> {
             }
             Op::WideCall { to, helper, argument, doubts } => {
                 (to, self.call_wide_helper(to, helper, argument, doubts))
+            }
+            Op::Kernel { to, kernel, variant, arguments } => {
+                return self.run_kernel(to, kernel, variant, arguments);
             }
             _ => unreachable!("{op:?} is translated elsewhere"),
         };
@@ -146,6 +154,41 @@ impl Translator<'_> {
             let lane = self.low_lane(lanes, value);
             self.builder.ins().insertlane(result, lane, index)
         })
+    }
+
+    fn run_kernel(
+        &mut self,
+        to: Slot,
+        kernel: &'static Kernel,
+        variant: Slot,
+        arguments: [Slot; 3],
+    ) {
+        self.write_back();
+        let variant = self.read(variant);
+        let variant = self.builder.ins().band_imm_u(variant, Kernel::VARIANTS as i64 - 1);
+        let distance =
+            self.builder.ins().ishl_imm_u(variant, i64::from(size_of::<usize>().ilog2()));
+        let variants = self.constant(kernel.variants.as_ptr().expose_provenance() as u64);
+        let entry = self.builder.ins().iadd(variants, distance);
+        let function = self.builder.ins().load(I64, TRUSTED, entry, 0);
+        let registers = self.add_constant(self.context, slots::offset(Slot(0)).into());
+        let [a, b, c] = arguments.map(|slot| self.read(slot));
+        let is_done = self.call_directly(function, &[registers, a, b, c]);
+        let is_done = self.builder.ins().uextend(I64, is_done);
+        self.write(to, is_done);
+    }
+
+    /// Calls an `extern "C"` function from words to a truth. It may change any register of the guest.
+    pub(super) fn call_directly(&mut self, function: Value, arguments: &[Value]) -> Value {
+        let signature = self.builder.import_signature(Signature {
+            params: vec![AbiParam::new(I64); arguments.len()],
+            returns: vec![AbiParam::new(I8)],
+            call_conv: CallConv::SystemV,
+        });
+        let call = self.builder.ins().call_indirect(signature, function, arguments);
+        self.slots.forget(0..FIRST_TEMPORARY);
+        self.slots.forget(Kernel::RESULT.0..Kernel::RESULT.0 + 1);
+        self.builder.inst_results(call)[0]
     }
 
     fn call_wide_helper(

@@ -197,6 +197,17 @@ impl Builder {
         Value::Slot(to)
     }
 
+    /// Calls a variant of a kernel. Returns 0 if it declines, or else 1.
+    pub fn run_kernel(
+        &mut self,
+        kernel: &'static Kernel,
+        variant: Value,
+        arguments: [Value; 3],
+    ) -> Value {
+        let (variant, arguments) = (self.slot(variant), arguments.map(|value| self.slot(value)));
+        self.define(|to| Op::Kernel { to, kernel, variant, arguments })
+    }
+
     /// Calls a mover.
     pub fn transfer(&mut self, mover: &'static Mover, arguments: [Value; 3]) {
         let arguments = arguments.map(|argument| self.slot(argument));
@@ -306,7 +317,7 @@ impl Builder {
     fn allocate(&mut self, slots: u16) -> Slot {
         let slot = Slot(self.next_temporary);
         self.next_temporary += slots;
-        assert!(usize::from(self.next_temporary) <= SLOTS, "an instruction ran out of temporaries");
+        assert!(self.next_temporary <= Kernel::RESULT.0, "an instruction ran out of temporaries");
         slot
     }
 

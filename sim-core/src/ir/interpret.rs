@@ -1,6 +1,6 @@
 //! The IR's interpreter, which both engines share.
 
-use super::{Access, Exit, Mover, Op, Prediction, Registers, Semantics};
+use super::{Access, Exit, Kernel, Mover, Op, Prediction, Registers, Semantics};
 use crate::{Context, Outcome, Trap, predict};
 
 /// What an instruction does outside the register file. `op` is the operation's index.
@@ -107,6 +107,11 @@ pub(crate) fn execute<E: Effects>(ops: &[Op], effects: &mut E) -> Result<(), E::
                     }
                     effects.context().registers[to] = value;
                 }
+            }
+            Op::Kernel { to, kernel, variant, arguments } => {
+                let function = kernel.variants[registers[variant] as usize % Kernel::VARIANTS];
+                let [a, b, c] = arguments.map(|slot| registers[slot]);
+                registers[to] = function(registers, a, b, c).into();
             }
             Op::Transfer { mover, arguments } => {
                 let arguments = arguments.map(|slot| registers[slot]);

@@ -132,6 +132,24 @@ pub struct WideHelper {
     pub writes: Range<u16>,
 }
 
+/// One variant of a [`Kernel`]. It returns false if it has declined, and changed nothing.
+pub type KernelFunction = extern "C" fn(&mut Registers, u64, u64, u64) -> bool;
+
+/// Work that is called so often that compiled code calls it directly. It sees the registers as they
+/// were before the instruction, and may change any of them.
+#[derive(Debug)]
+pub struct Kernel {
+    /// The instruction picks one at run time.
+    pub variants: [KernelFunction; Kernel::VARIANTS],
+}
+
+impl Kernel {
+    /// The number of variants.
+    pub const VARIANTS: usize = 4;
+    /// The temporary in which it may leave a value.
+    pub const RESULT: Slot = Slot(SLOTS as u16 - 1);
+}
+
 /// What a [`Mover`] does.
 pub type MoverFunction = fn(&mut Registers, &mut Bus, [u64; 3]) -> Result<(), Trap>;
 
@@ -266,6 +284,13 @@ pub enum Op {
         helper: &'static Helper,
         arguments: [Slot; 3],
         unless: Option<Slot>,
+    },
+    /// Calls the variant that the low bits of `variant` pick. `to` takes 0 if it declines, or else 1.
+    Kernel {
+        to: Slot,
+        kernel: &'static Kernel,
+        variant: Slot,
+        arguments: [Slot; 3],
     },
     /// Calls the mover.
     Transfer {

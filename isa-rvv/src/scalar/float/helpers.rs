@@ -70,6 +70,15 @@ enum To {
     Integer,
 }
 
+/// Sets `fflags`, and opens the shortcuts if the host can now stand in. The unit must be on.
+#[inline(always)]
+pub fn accrue(registers: &mut Registers, flags: u64) {
+    registers[FFLAGS] = flags;
+    if registers[FRM] == 0 && flags & flag::INEXACT != 0 {
+        [registers[QUICK_FLOAT[0]], registers[QUICK_FLOAT[1]]] = QUICK_LIMITS;
+    }
+}
+
 #[inline(always)]
 fn run(
     registers: &mut Registers,
@@ -88,10 +97,7 @@ fn run(
     let (width, third) = (form.width(), registers[float((form.0 >> Field::Rs3 as u32) as u8)]);
     let [a, b, c] = [raw, second, third].map(|register| width.unbox(register));
     let result = operation(&mut unit, Operands { form, width, raw, a, b, c });
-    registers[FFLAGS] = unit.flags;
-    if registers[FRM] == 0 && unit.flags & flag::INEXACT != 0 {
-        [registers[QUICK_FLOAT[0]], registers[QUICK_FLOAT[1]]] = QUICK_LIMITS;
-    }
+    accrue(registers, unit.flags);
     (if to == To::Float { result | width.nan_box() } else { result }, None)
 }
 

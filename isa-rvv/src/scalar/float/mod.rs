@@ -5,4 +5,5 @@ pub(super) mod lower;
 pub(super) mod shortcuts;
 mod unit;
 
+pub use helpers::accrue;
 pub use unit::{IntegerType, Unit, flag};

@@ -1,11 +1,10 @@
 //! Arithmetic that rounds by `vxrm` and saturates into `vxsat`.
 
+use super::prelude::*;
 use crate::registers::{VXRM, VXSAT};
-use crate::vector::element::at_width;
-use crate::vector::step;
-use cyclade_sim_core::Registers;
-use cyclade_sim_core::ir::Helper;
 use std::ops::{Add, BitAnd, Shl, Shr};
+
+const MAY_BE_FLOAT: bool = false;
 
 /// The rounding mode, and whether anything has saturated.
 #[derive(Clone, Copy)]
@@ -62,25 +61,24 @@ macro_rules! fixed {
                 ($body) as U
             }
             let (fresh, is_flagged) = (Fixed::new(step.registers), step.registers[VXSAT] != 0);
-            let quick = |a, b, ()| {
+            let quick = padded!([] a: $A, b: $B => {
                 let mut fixed = fresh;
                 (element(&mut fixed, a, b), is_flagged | !fixed.has_saturated)
-            };
+            });
             let exact = |registers: &mut Registers, a, b, ()| {
                 let mut fixed = Fixed::new(registers);
                 let result = element(&mut fixed, a, b);
                 registers[VXSAT] |= u64::from(fixed.has_saturated);
                 result
             };
-            let staged = step.stage_checked(quick, exact);
-            step.commit(staged)
+            step.each_checked(Output::Elements, quick, exact)
         })
     };
 }
 
 #[rustfmt::skip]
 #[allow(clippy::unnecessary_cast, reason = "a cast does nothing at one of the widths")]
-pub fn kernel(name: &str) -> Option<&'static Helper> {
+pub fn kernel(name: &str) -> Option<&'static Kernel> {
     Some(match name {
         "vsaddu.v?" => fixed!(any, |fixed, a: U, b: U| fixed.saturate(a.saturating_add(b), a.wrapping_add(b))),
         "vsadd.v?" => fixed!(any, |fixed, a: S, b: S| fixed.saturate(a.saturating_add(b), a.wrapping_add(b))),

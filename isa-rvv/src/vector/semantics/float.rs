@@ -1,14 +1,13 @@
 //! Floating-point arithmetic, comparisons, conversions and reductions.
 
 use super::float_unit::{Fpu, Real};
-use crate::vector::element::at_width;
-use crate::vector::step;
-use cyclade_sim_core::Registers;
-use cyclade_sim_core::ir::Helper;
+use super::prelude::*;
+
+const MAY_BE_FLOAT: bool = true;
 
 /// An instruction whose elements may raise flags. `$body` is compiled for both kinds of [`Fpu`].
 macro_rules! checked {
-    ($commit:ident, $widths:tt, |$fpu:ident, $($name:ident: $type:ty),+| $body:expr) => {
+    ($output:ident, $widths:tt, |$fpu:ident, $($name:ident: $type:ty),+| $body:expr) => {
         kernel!($widths, |step| {
             let fresh = Fpu::<true>::new(step.registers);
             let quick = padded!([] $($name: $type),+ => {
@@ -21,14 +20,13 @@ macro_rules! checked {
                 $fpu.accrue(registers);
                 result
             });
-            let staged = step.stage_checked(quick, exact);
-            step.$commit(staged)
+            step.each_checked(Output::$output, quick, exact)
         })
     };
 }
 
 macro_rules! float {
-    ($($definition:tt)*) => { checked!(commit, $($definition)*) };
+    ($($definition:tt)*) => { checked!(Elements, $($definition)*) };
 }
 
 /// An instruction whose arguments are widened first.
@@ -43,17 +41,31 @@ macro_rules! widening {
 
 macro_rules! compare {
     ($signals:expr, $test:expr) => {
-        checked!(commit_mask, float, |fpu, a: U, b: U| fpu.compare($signals, a, $test, b))
+        checked!(Mask, float, |fpu, a: U, b: U| fpu.compare($signals, a, $test, b))
     };
 }
 
-/// Elements are combined in order, even where any order is allowed.
+/// Elements are combined in order, even where any order is allowed. Only the `last` step of a sum
+/// need be checked, because an infinity or a NaN stays; otherwise `every` step is.
 macro_rules! reduce {
-    ($widths:tt, |$fpu:ident, $total:ident: $D:ty, $a:ident| $body:expr) => {
+    (last) => {
+        true
+    };
+    (every) => {
+        false
+    };
+    ($checks:ident, $widths:tt, |$fpu:ident, $total:ident: $D:ty, $a:ident| $body:expr) => {
         kernel!($widths, |step| {
             let mut $fpu = Fpu::<true>::new(step.registers);
-            let mut total = step.fold(|$total: $D, $a: U| $body);
+            let mut total = step.fold(
+                #[inline(always)]
+                |$total: $D, $a: U| {
+                    $fpu.stands |= reduce!($checks);
+                    $body
+                },
+            );
             if !$fpu.stands {
+                std::hint::cold_path();
                 let mut $fpu = Fpu::<false>::new(step.registers);
                 total = step.fold(|$total: $D, $a: U| $body);
                 $fpu.accrue(step.registers);
@@ -70,7 +82,7 @@ const TRUNCATED: bool = true;
 
 #[rustfmt::skip]
 #[allow(clippy::unnecessary_cast, reason = "a cast does nothing at one of the widths")]
-pub fn kernel(name: &str) -> Option<&'static Helper> {
+pub fn kernel(name: &str) -> Option<&'static Kernel> {
     Some(match name {
         "vfadd.v?" => float!(float, |fpu, a: U, b: U| fpu.add(a, b)),
         "vfsub.v?" => float!(float, |fpu, a: U, b: U| fpu.subtract(a, b)),
@@ -137,10 +149,10 @@ pub fn kernel(name: &str) -> Option<&'static Helper> {
         "vfncvt.f.f.w" => float!(float_widens, |fpu, a: WideU| fpu.narrow::<_, U>(a)),
         "vfncvt.rod.f.f.w" => float!(float_widens, |fpu, a: WideU| fpu.narrow_to_odd::<_, U>(a)),
 
-        "vfredosum.vs" | "vfredusum.vs" => reduce!(float, |fpu, total: U, a| fpu.add(total, a)),
-        "vfredmin.vs" => reduce!(float, |fpu, total: U, a| fpu.minimum(total, a)),
-        "vfredmax.vs" => reduce!(float, |fpu, total: U, a| fpu.maximum(total, a)),
-        "vfwredosum.vs" | "vfwredusum.vs" => reduce!(float_widens, |fpu, total: WideU, a| {
+        "vfredosum.vs" | "vfredusum.vs" => reduce!(last, float, |fpu, total: U, a| fpu.add(total, a)),
+        "vfredmin.vs" => reduce!(every, float, |fpu, total: U, a| fpu.minimum(total, a)),
+        "vfredmax.vs" => reduce!(every, float, |fpu, total: U, a| fpu.maximum(total, a)),
+        "vfwredosum.vs" | "vfwredusum.vs" => reduce!(last, float_widens, |fpu, total: WideU, a| {
             let a = fpu.widen(a);
             fpu.add(total, a)
         }),

@@ -2,17 +2,15 @@
 
 use super::estimates;
 use crate::encoding::Width;
-use crate::registers::{FFLAGS, FRM};
-use crate::scalar::float::{IntegerType, Unit, flag};
+use crate::registers::{FFLAGS, FRM, QUICK_FLOAT};
+use crate::scalar::float::{IntegerType, Unit, accrue, flag};
 use crate::vector::element::Integer;
 use cyclade_float::Rounding;
 use cyclade_sim_core::Registers;
-use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul};
+use std::ops::{Add, BitXor, Div, Mul};
 
 /// The bits of a floating-point element.
-pub trait Real:
-    Integer + Ord + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
-{
+pub trait Real: Integer + BitXor<Output = Self> {
     const WIDTH: Width;
     /// A type in which a sum, product or quotient can be rounded on its way to this one.
     type Host: PartialOrd
@@ -46,6 +44,12 @@ pub trait Real:
     #[inline(always)]
     fn is_within(self, limit: u64) -> bool {
         self.magnitude() <= Self::truncate(limit)
+    }
+
+    /// As [`Self::is_within`], without the limit itself.
+    #[inline(always)]
+    fn is_below(self, limit: u64) -> bool {
+        self.magnitude() < Self::truncate(limit)
     }
 
     #[inline(always)]
@@ -122,8 +126,7 @@ impl Real for u32 {
 
     #[inline(always)]
     fn fused(a: Self, b: Self, c: Self) -> Self {
-        let sum = f64::from(a.host()) * f64::from(b.host()) + f64::from(c.host());
-        Self::round_double(sum) | if is_tie(sum.to_bits() as u32, 29) { Self::MAX } else { 0 }
+        a.host().mul_add(b.host(), c.host()).to_bits()
     }
 }
 
@@ -135,6 +138,11 @@ impl Real for u64 {
     #[inline(always)]
     fn is_within(self, limit: u64) -> bool {
         self.host().abs() <= limit.host()
+    }
+
+    #[inline(always)]
+    fn is_below(self, limit: u64) -> bool {
+        self.host().abs() < limit.host()
     }
 
     #[inline(always)]
@@ -162,22 +170,25 @@ impl Real for u64 {
 #[derive(Clone, Copy)]
 pub struct Fpu<const HOST: bool> {
     unit: Unit,
-    is_quick: bool,
+    /// Above every number if the modes let the host round, and otherwise zero.
+    ceiling: u64,
     /// Whether all the host's results so far are right, and raise no new flag.
     pub stands: bool,
 }
 
 impl Fpu<false> {
     pub fn accrue(self, registers: &mut Registers) {
-        registers[FFLAGS] = self.unit.flags;
+        accrue(registers, self.unit.flags);
     }
 }
 
 impl<const HOST: bool> Fpu<HOST> {
     #[inline(always)]
     pub fn new(registers: &Registers) -> Self {
-        let unit = Unit::new(registers[FRM], registers[FFLAGS]).expect("frm has been checked");
-        Self { unit, is_quick: unit.is_quick(), stands: true }
+        let (mode, flags) = (registers[FRM], registers[FFLAGS]);
+        // The mode has been checked.
+        let unit = Unit::new(mode, flags).unwrap_or(Unit { rounding: Rounding::TowardZero, flags });
+        Self { unit, ceiling: registers[QUICK_FLOAT[0]], stands: true }
     }
 
     /// The host's `result`, which stands if it is `valid`, or else that of `software`.
@@ -195,8 +206,9 @@ impl<const HOST: bool> Fpu<HOST> {
     #[inline(always)]
     fn rounded<T: Real>(&self, result: T, is_exact_if_tiny: bool) -> (T, bool) {
         let is_large = !result.is_within(T::WIDTH.least_normal());
-        let is_finite = result.is_within(T::WIDTH.infinity() - 1);
-        (result, self.is_quick & is_finite & (is_large | is_exact_if_tiny))
+        // The modes change the limit, which spares every lane a test.
+        let is_finite = result.is_below(T::WIDTH.infinity().min(self.ceiling));
+        (result, is_finite & (is_large | is_exact_if_tiny))
     }
 
     #[inline(always)]
@@ -292,23 +304,20 @@ impl<const HOST: bool> Fpu<HOST> {
     /// `a` as an integer, rounded by `frm` unless it `truncates`.
     #[inline(always)]
     pub fn integer<T: Real, I: Integer>(&mut self, a: T, truncates: bool) -> I {
-        /// Adding this leaves no fraction.
-        const WHOLE: f64 = (1u64 << 52) as f64;
         let number: f64 = a.host().into();
-        let stays = truncates | (number.abs() >= WHOLE);
-        let result = I::from_double(if stays {
-            number
-        } else {
-            (number.abs() + WHOLE - WHOLE).copysign(number)
-        });
+        let whole = if truncates { number.trunc() } else { number.round_ties_even() };
         let fits = (number >= I::LEAST) & (number < I::GREATEST);
-        self.either((result, fits & (self.is_quick | (result.to_double() == number))), |unit| {
-            let rounding = if truncates { Rounding::TowardZero } else { unit.rounding };
-            let mut rounder = Unit { rounding, ..*unit };
-            let result = software::round_to_integer(&mut rounder, T::WIDTH, I::TYPE, a.extend());
-            unit.flags = rounder.flags;
-            result
-        })
+        self.either(
+            (I::from_whole(whole), fits & ((self.ceiling != 0) | (whole == number))),
+            |unit| {
+                let rounding = if truncates { Rounding::TowardZero } else { unit.rounding };
+                let mut rounder = Unit { rounding, ..*unit };
+                let result =
+                    software::round_to_integer(&mut rounder, T::WIDTH, I::TYPE, a.extend());
+                unit.flags = rounder.flags;
+                result
+            },
+        )
     }
 
     /// The number nearest to an integer.
@@ -317,8 +326,9 @@ impl<const HOST: bool> Fpu<HOST> {
         let number = a.to_double();
         let result = T::round_double(number);
         let is_whole = (I::TYPE.bits < 64) | (number.abs() < (1u64 << 53) as f64);
-        let valid =
-            is_whole & result.is_number() & (self.is_quick | (result.host().into() == number));
+        let valid = is_whole
+            & result.is_number()
+            & ((self.ceiling != 0) | (result.host().into() == number));
         self.either((result, valid), |unit| {
             software::convert_integer(unit, I::TYPE, T::WIDTH, a.extend())
         })

@@ -1,26 +1,21 @@
 //! Integer arithmetic, comparisons and reductions.
 
-use crate::vector::element::{Half, at_width};
-use crate::vector::step;
-use cyclade_sim_core::ir::Helper;
+use super::prelude::*;
+use crate::vector::element::{Half, Integer};
+
+const MAY_BE_FLOAT: bool = false;
 
 /// An instruction that sets a mask.
 macro_rules! test {
     (|$a:ident: $A:ty, $b:ident: $B:ty| $body:expr) => {
-        kernel!(any, |step| {
-            let staged = step.stage_each(|$a: $A, $b: $B, ()| u8::from($body));
-            step.commit_mask(staged)
-        })
+        kernel!(any, |step| step.each(Output::Mask, |$a: $A, $b: $B, ()| u8::from($body)))
     };
 }
 
-/// An instruction that also takes 0 or 1 from v0.
+/// An instruction that also takes a bit from v0, as 0 or -1.
 macro_rules! carrying {
-    ($commit:ident, |$a:ident, $b:ident, $carry:ident| $body:expr) => {
-        kernel!(any, |step| {
-            let staged = step.stage_with_carries(|$a: U, $b: U, $carry: U| $body);
-            step.$commit(staged)
-        })
+    ($output:ident, |$a:ident, $b:ident, $carry:ident| $body:expr) => {
+        kernel!(any, |step| step.each_with_carry(Output::$output, |$a: U, $b: U, $carry| $body))
     };
 }
 
@@ -32,7 +27,7 @@ macro_rules! reduce {
 
 #[rustfmt::skip]
 #[allow(clippy::unnecessary_cast, reason = "a cast does nothing at one of the widths")]
-pub fn kernel(name: &str) -> Option<&'static Helper> {
+pub fn kernel(name: &str) -> Option<&'static Kernel> {
     Some(match name {
         "vadd.v?" => each!(any, |a: U, b: U| a.wrapping_add(b)),
         "vsub.v?" => each!(any, |a: U, b: U| a.wrapping_sub(b)),
@@ -69,10 +64,10 @@ pub fn kernel(name: &str) -> Option<&'static Helper> {
         "vzext.vf8" => each!([e64], |a: u8| U::from(a)),
         "vsext.vf8" => each!([e64], |a: i8| S::from(a)),
 
-        "vadc.v?m" => carrying!(commit, |a, b, carry| a.wrapping_add(b).wrapping_add(carry)),
-        "vsbc.v?m" => carrying!(commit, |a, b, borrow| a.wrapping_sub(b).wrapping_sub(borrow)),
-        "vmadc.v?m" | "vmadc.v?" => carrying!(commit_mask, |a, b, carry| u8::from((a > !b) | (a == !b) & (carry == 1))),
-        "vmsbc.v?m" | "vmsbc.v?" => carrying!(commit_mask, |a, b, borrow| u8::from((a < b) | (a == b) & (borrow == 1))),
+        "vadc.v?m" => carrying!(Elements, |a, b, carry| a.wrapping_add(b).wrapping_sub(carry)),
+        "vsbc.v?m" => carrying!(Elements, |a, b, borrow| a.wrapping_sub(b).wrapping_add(borrow)),
+        "vmadc.v?m" | "vmadc.v?" => carrying!(Mask, |a, b, carry| u8::from((a > !b) | (a == !b) & (carry != 0))),
+        "vmsbc.v?m" | "vmsbc.v?" => carrying!(Mask, |a, b, borrow| u8::from((a < b) | (a == b) & (borrow != 0))),
 
         "vmseq.v?" => test!(|a: U, b: U| a == b),
         "vmsne.v?" => test!(|a: U, b: U| a != b),
@@ -91,10 +86,10 @@ pub fn kernel(name: &str) -> Option<&'static Helper> {
         "vnmsac.v?" => each!(any, |a: U, b: U, d: U| d.wrapping_sub(a.wrapping_mul(b))),
         "vmadd.v?" => each!(any, |a: U, b: U, d: U| a.wrapping_add(d.wrapping_mul(b))),
         "vnmsub.v?" => each!(any, |a: U, b: U, d: U| a.wrapping_sub(d.wrapping_mul(b))),
-        "vdivu.v?" => each!(any, |a: U, b: U| a.checked_div(b).unwrap_or(U::MAX)),
-        "vremu.v?" => each!(any, |a: U, b: U| a.checked_rem(b).unwrap_or(a)),
-        "vdiv.v?" => each!(any, |a: S, b: S| if b == 0 { -1 } else { a.wrapping_div(b) }),
-        "vrem.v?" => each!(any, |a: S, b: S| if b == 0 { a } else { a.wrapping_rem(b) }),
+        "vdivu.v?" => each!(any, |a: U, b: U| a.quotient(b)),
+        "vremu.v?" => each!(any, |a: U, b: U| a.wrapping_sub(a.quotient(b).wrapping_mul(b))),
+        "vdiv.v?" => each!(any, |a: S, b: S| a.quotient(b)),
+        "vrem.v?" => each!(any, |a: S, b: S| a.wrapping_sub(a.quotient(b).wrapping_mul(b))),
 
         "vwaddu.v?" => each!(widens, |a: U, b: U| a as WideU + b as WideU),
         "vwadd.v?" => each!(widens, |a: S, b: S| a as WideS + b as WideS),

@@ -1,9 +1,10 @@
 //! Instructions that read masks, 64 bits at a time.
 
-use crate::vector::element::at_width;
+use super::prelude::*;
 use crate::vector::operands::Facts;
-use crate::vector::step::{self, Step, V0};
-use cyclade_sim_core::ir::Helper;
+use crate::vector::step::V0;
+
+const MAY_BE_FLOAT: bool = false;
 
 macro_rules! logic {
     (|$a:ident, $b:ident| $body:expr) => {
@@ -36,7 +37,7 @@ fn scan(step: &mut Step, combine: impl Fn(u64, u64) -> u64) {
     });
 }
 
-pub fn kernel(name: &str) -> Option<&'static Helper> {
+pub fn kernel(name: &str) -> Option<&'static Kernel> {
     Some(match name {
         "vmand.mm" => logic!(|a, b| a & b),
         "vmnand.mm" => logic!(|a, b| !(a & b)),
@@ -50,14 +51,21 @@ pub fn kernel(name: &str) -> Option<&'static Helper> {
         "vmsif.m" => kernel!(|step| scan(step, |before, first| before | first)),
         "vmsof.m" => kernel!(|step| scan(step, |_, first| first)),
         "vcpop.m" => kernel!(|step| {
-            let words = (0..step.vl).step_by(64).map(|first| source(step, first));
-            step.result = words.map(|bits| u64::from(bits.count_ones())).sum();
+            let (mut first, mut count) = (0, 0);
+            while first < step.vl {
+                (first, count) = (first + 64, count + u64::from(source(step, first).count_ones()));
+            }
+            count
         }),
         "vfirst.m" => kernel!(|step| {
-            let mut words = (0..step.vl).step_by(64).map(|first| (first, source(step, first)));
-            let found = words.find(|&(_, bits)| bits != 0);
-            step.result = found
-                .map_or(u64::MAX, |(first, bits)| first as u64 + u64::from(bits.trailing_zeros()));
+            let mut first = 0;
+            while first < step.vl {
+                match source(step, first) {
+                    0 => first += 64,
+                    bits => return first as u64 + u64::from(bits.trailing_zeros()),
+                }
+            }
+            u64::MAX
         }),
         "viota.m" => kernel!(any, |step| {
             let ([_, vs2, _], mut count) = (step.places(), 0);
@@ -69,9 +77,7 @@ pub fn kernel(name: &str) -> Option<&'static Helper> {
                 }
             })
         }),
-        "vid.v" => kernel!(any, |step| step.produce(|_, results: &mut [U]| {
-            results.iter_mut().enumerate().for_each(|(index, result)| *result = index as U)
-        })),
+        "vid.v" => kernel!(any, |step| step.generate(step.destination(), |index| index as U)),
         _ => return None,
     })
 }

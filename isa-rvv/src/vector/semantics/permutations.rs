@@ -1,10 +1,12 @@
 //! Instructions that move elements without changing them.
 
 use super::float_unit::Real;
-use crate::vector::element::{Element, Integer, at_width};
+use super::prelude::*;
+use crate::vector::chunks::Sweep;
+use crate::vector::element::{Element, Integer};
 use crate::vector::loops::set_bits;
-use crate::vector::step::{self, Step};
-use cyclade_sim_core::ir::Helper;
+
+const MAY_BE_FLOAT: bool = true;
 
 /// The scalar as an index or a distance, which is no more than VLMAX.
 #[inline(always)]
@@ -12,30 +14,29 @@ fn distance(step: &Step) -> usize {
     step.scalar.min(step.vlmax() as u64) as usize
 }
 
-/// Moves vs2 up. The elements below it are `below`, or else stay as they are.
+/// Moves vs2 up. The elements below it stay as they are, but that the first may become `below`.
 #[inline(always)]
 fn slide_up<T: Element>(step: &mut Step, distance: usize, below: Option<T>) {
-    let ([vd, vs2, _], distance) = (step.places(), distance.min(step.vl));
-    step.produce(|sources, results: &mut [T]| {
-        let (low, high) = results.split_at_mut(distance);
-        match below {
-            Some(element) => low.fill(element),
-            None => low.copy_from_slice(sources.group(vd, distance)),
-        }
-        high.copy_from_slice(sources.group(vs2, high.len()));
-    });
+    let distance = distance.min(step.vl);
+    let upper = step.destination_from(distance);
+    let from = step.places()[1].wrapping_sub(distance * size_of::<T>());
+    step.copy::<T>(upper, from);
+    if let Some(element) = below.filter(|_| step.is_enabled(0)) {
+        step.set_first(element);
+    }
 }
 
 /// Moves the first `count` elements of vs2 down, and `above` follows them.
 #[inline(always)]
 fn slide_down<T: Element>(step: &mut Step, distance: usize, count: usize, above: T) {
-    let vs2 = step.places()[1];
-    step.produce(|sources, results: &mut [T]| {
-        let moved = &sources.group(vs2, count)[distance.min(count)..];
-        let (low, high) = results.split_at_mut(moved.len().min(results.len()));
-        low.copy_from_slice(&moved[..low.len()]);
-        high.fill(above);
-    });
+    let moved = count.saturating_sub(distance).min(step.vl);
+    let from = step.places()[1] + distance * size_of::<T>();
+    // Under a mask this may write a little too far, but those elements are written again.
+    step.copy::<T>(Sweep { end: moved, ..step.destination() }, from);
+    if moved < step.vl {
+        let rest = step.destination_from(moved);
+        step.generate(rest, |_| above);
+    }
 }
 
 /// Picks elements of vs2 by index, with zero beyond VLMAX.
@@ -52,7 +53,7 @@ fn gather<T: Element, Index: Integer>(step: &mut Step) {
 }
 
 #[inline(always)]
-fn compress<T: Element>(step: &mut Step) {
+fn compress<T: Element>(step: &mut Step) -> u64 {
     let ([vd, vs2, vs1], mut count) = (step.places(), 0);
     for first in (0..step.vl).step_by(64) {
         for index in set_bits(step.get::<u64>(vs1, first / 64) & step.active(first)) {
@@ -60,26 +61,24 @@ fn compress<T: Element>(step: &mut Step) {
             count += 1;
         }
     }
-    step.result = count as u64;
+    count as u64
 }
 
-pub fn kernel(name: &str) -> Option<&'static Helper> {
+pub fn kernel(name: &str) -> Option<&'static Kernel> {
     Some(match name {
         "vmv.v.?" | "vfmv.v.f" => each!(any, |_a: (), b: U| b),
         "vmerge.v?m" | "vfmerge.vfm" => kernel!(any, |step| {
-            let staged = step.stage_each(|(), b: U, ()| b);
-            step.merge(staged, step.places()[1])
+            step.each_with_carry(Output::Elements, |a: U, b, selector| b.blend(selector, a))
         }),
         "vmv1r.v" | "vmv2r.v" | "vmv4r.v" | "vmv8r.v" => kernel!(|step| {
-            let [vd, vs2, _] = step.places();
-            let bytes =
-                usize::from(step.operands.count) * usize::from(step.operands.register_bytes);
-            step.bytes_mut().copy_within(vs2..vs2 + bytes, vd);
+            let [to, vs2, _] = step.places();
+            let bytes = usize::from(step.operands.count) * step.operands.register_bytes();
+            step.copy::<u8>(Sweep::of_first(to, bytes), vs2);
         }),
         "vmv.s.x" | "vfmv.s.f" => kernel!(any, |step| step.set_first(U::truncate(step.scalar))),
-        "vmv.x.s" => kernel!(any, |step| step.result = step.get::<S>(step.places()[1], 0).extend()),
+        "vmv.x.s" => kernel!(any, |step| step.get::<S>(step.places()[1], 0).extend()),
         "vfmv.f.s" => kernel!(float, |step| {
-            step.result = step.get::<U>(step.places()[1], 0).extend() | U::WIDTH.nan_box()
+            step.get::<U>(step.places()[1], 0).extend() | U::WIDTH.nan_box()
         }),
         "vslideup.v?" => kernel!(any, |step| slide_up::<U>(step, distance(step), None)),
         "vslide1up.vx" | "vfslide1up.vf" => {
@@ -96,7 +95,7 @@ pub fn kernel(name: &str) -> Option<&'static Helper> {
         "vrgather.v?" => kernel!(any, |step| {
             let ([_, vs2, _], index) = (step.places(), distance(step));
             let element: U = if index < step.vlmax() { step.get(vs2, index) } else { 0 };
-            step.produce(|_, results: &mut [U]| results.fill(element))
+            step.generate(step.destination(), |_| element)
         }),
         "vcompress.vm" => kernel!(any, |step| compress::<U>(step)),
         _ => return None,
