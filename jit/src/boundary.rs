@@ -8,7 +8,7 @@
 
 use cyclade_sim_core::ir::{Exit, Helper, Mover, WideHelper};
 use cyclade_sim_core::memo::{Abandon, Clock, Cursor, Edge, Memo, Need, Node, Pause, Site};
-use cyclade_sim_core::{AccessKind, Context, Outcome, Processor};
+use cyclade_sim_core::{AccessKind, Context, Machine, Outcome, Processor};
 use memmap2::{Mmap, MmapMut};
 
 /// A region posts a node's address plus one of these, or the address of an edge to follow.
@@ -44,6 +44,8 @@ pub mod mailbox {
     pub const RETIRED: usize = 9;
     /// The host address of guest address 0.
     pub const MEMORY: usize = 10;
+    /// The address of the guest's [`Memory`](cyclade_sim_core::Memory), for shortcuts.
+    pub const ADDRESS_SPACE: usize = 11;
 }
 
 /// Receives the memo, in whose context is the mailbox.
@@ -119,7 +121,8 @@ const WIDE_HELPER_CALL: u32 = u32::MAX - 1;
 /// inside [`run`], which has lent it the memo and is not using it.
 extern "C" fn callback<P: Processor, const NEED: u32>(memo: &mut Memo<P>) {
     let Context { registers, mailbox: mail, .. } = memo.context();
-    let arguments = [0, 1, 2].map(|index| mail[mailbox::ARGUMENTS + index]);
+    // One at a time: a load that spans two fresh stores would stall.
+    let arguments = [0, 1, 2].map(|index| std::hint::black_box(mail[mailbox::ARGUMENTS + index]));
     let value = mail[mailbox::VALUE];
     if NEED == HELPER_CALL {
         // SAFETY: the translator posts the address of a `&'static Helper`.
@@ -255,6 +258,8 @@ pub unsafe fn run<P: Processor>(memo: &mut Memo<P>, gate: usize, cursor: Cursor)
     let (memory, node) = (memo.guest_memory(), memo.address_of(cursor.node));
     memo.context().mailbox[mailbox::MEMO] = std::ptr::from_mut(memo).expose_provenance() as u64;
     memo.context().mailbox[mailbox::MEMORY] = memory.expose_provenance() as u64;
+    let address_space = std::ptr::from_mut(memo.engine_mut().memory());
+    memo.context().mailbox[mailbox::ADDRESS_SPACE] = address_space.expose_provenance() as u64;
     gate(memo.context(), node, cursor.clock);
     let mail: [u64; 4] = std::array::from_fn(|index| memo.context().mailbox[index]);
     let (exit, clock) = (mail[mailbox::NODE] as usize, mail[mailbox::CLOCK]);

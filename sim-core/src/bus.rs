@@ -128,7 +128,14 @@ pub struct Hits<'a> {
     counts: &'a mut AccessCounts,
 }
 
-impl Hits<'_> {
+impl<'a> Hits<'a> {
+    /// What a [`Shortcut`](crate::ir::Shortcut) works with.
+    #[inline(always)]
+    pub fn within(context: &'a mut Context, memory: &'a mut Memory) -> (&'a mut Registers, Self) {
+        let Context { registers, filters, bus_counts: counts, .. } = context;
+        (registers, Self { filters, memory, counts })
+    }
+
     /// Loads `length` bytes, and returns `reach` bytes, which is no fewer. On `None` it does nothing.
     #[inline(always)]
     pub fn read(&mut self, address: u64, length: u64, reach: u64) -> Option<&[u8]> {
@@ -205,13 +212,6 @@ impl Bus<'_> {
         self.memory.write(address, bytes)
     }
 
-    /// The quick way for accesses that pass the filters, unless every access must be shown.
-    #[inline(always)]
-    pub fn hits(&mut self) -> Option<Hits<'_>> {
-        let Self { memory, filters, counts, .. } = self;
-        self.uses_filters.then_some(Hits { filters, memory, counts })
-    }
-
     /// Moves the elements in `range` between `elements` and memory, for as long as they are aligned,
     /// permitted and, if stored, far from code. Returns the first that is not, and leaves it alone.
     /// Element 0 is at byte `origin`, and one without an address is skipped.
@@ -269,7 +269,7 @@ impl Bus<'_> {
 
 impl<C: MemorySystem> Hardware<C> {
     /// Runs a mover for an instruction that issues `now`. With an `observer`, no access is filtered.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn transfer(
         &mut self,
         mover: &Mover,
@@ -281,8 +281,8 @@ impl<C: MemorySystem> Hardware<C> {
             (observer.is_none() && !C::TIMES_MISALIGNMENT, DataWaits::default());
         let Self { caches, long_stall, .. } = self;
         let mut model = Encounter { caches, observer, issue: now, total, long_stall };
-        let Context { registers, filters, .. } = &mut *self.context;
-        let (memory, counts) = (&mut self.memory, &mut self.bus_counts);
+        let Context { registers, filters, bus_counts: counts, .. } = &mut *self.context;
+        let memory = &mut self.memory;
         let mut bus =
             Bus { memory, filters, uses_filters, counts, model: &mut model, hit_watchpoint: false };
         let trap = (mover.function)(registers, &mut bus, arguments).err();

@@ -23,6 +23,23 @@ const GROWTH: usize = 512;
 
 pub(crate) type InstructionId = u32;
 
+/// Boyer and Moore's vote, which finds the value that a majority have, if there is one.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Majority {
+    pub value: u16,
+    lead: u8,
+}
+
+impl Majority {
+    #[inline]
+    pub fn vote(&mut self, value: u16) {
+        if self.lead == 0 {
+            self.value = value;
+        }
+        self.lead = self.lead.saturating_add_signed(if value == self.value { 1 } else { -1 });
+    }
+}
+
 pub(crate) struct Decoded<T> {
     pub pc: u64,
     pub encoding: Encoding,
@@ -32,6 +49,8 @@ pub(crate) struct Decoded<T> {
     pub tally: Tally,
     /// Times that the reference engine has run it, whether or not they counted.
     pub runs: u64,
+    /// The detail that most of those runs had, if any did.
+    pub usual_detail: Majority,
     /// Whether a block of the memo includes it.
     pub in_block: bool,
     live: bool,
@@ -174,6 +193,7 @@ impl<P: Processor> Code<P> {
             timing,
             tally,
             runs: 0,
+            usual_detail: Majority::default(),
             in_block: false,
             live: true,
         };

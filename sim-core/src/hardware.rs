@@ -20,6 +20,8 @@ pub struct Context {
     pub history: u64,
     /// The tags that the latest fetch from a [`FetchCache`] found, from the start of its first group.
     pub evicted: [u32; (FetchCache::BLOCK_LINES + FetchCache::GROUP) as usize],
+    /// The lines that movers have accessed.
+    pub(crate) bus_counts: AccessCounts,
     /// The access filters.
     pub filters: Filters,
     /// The predictors' table of addresses.
@@ -47,8 +49,6 @@ pub(crate) struct Hardware<C> {
     pub context: Box<Context>,
     pub memory: Memory,
     pub caches: C,
-    /// The lines that movers have accessed.
-    pub bus_counts: AccessCounts,
     /// What the current instruction's command waits for, if that is too long for an event.
     pub long_stall: Option<Stall>,
 }
@@ -57,13 +57,7 @@ impl<C: MemorySystem> Hardware<C> {
     pub fn new(caches: C) -> Result<Self, MapError> {
         let mut context: Box<Context> = bytemuck::zeroed_box();
         context.filters.reset(caches.filter_lines());
-        Ok(Self {
-            context,
-            memory: Memory::new()?,
-            caches,
-            bus_counts: AccessCounts::default(),
-            long_stall: None,
-        })
+        Ok(Self { context, memory: Memory::new()?, caches, long_stall: None })
     }
 
     #[inline(always)]

@@ -145,7 +145,7 @@ impl Answer {
 }
 
 /// How many accesses of each kind a run made. The memory system sees few of them.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
 #[allow(missing_docs)]
 pub struct AccessCounts {
     pub fetches: u64,

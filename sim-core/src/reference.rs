@@ -192,7 +192,7 @@ impl<P: Processor> ReferenceEngine<P> {
     /// Steps the pipeline for an instruction that has been executed.
     #[inline]
     pub(crate) fn complete(&mut self, id: InstructionId, events: Events, outcome: Outcome) {
-        let Decoded { timing, tally, semantics, runs, .. } =
+        let Decoded { timing, tally, semantics, runs, usual_detail, .. } =
             &mut self.code.instructions[id as usize];
         let times = u64::from(self.attention.counts);
         let incidents = self.processor.incidents(&self.pipeline, timing, events, outcome);
@@ -201,6 +201,7 @@ impl<P: Processor> ReferenceEngine<P> {
         tally.count(self.arrival, events, outcome, incidents, times);
         self.code.started += usize::from(*runs == 0);
         *runs += 1;
+        usual_detail.vote(events.detail);
         self.arrival = semantics.exit.arrival();
         self.cycles += u64::from(issue.delay + issue.aftermath);
         self.instructions += 1;
@@ -274,7 +275,7 @@ impl<P: Processor> Machine for ReferenceEngine<P> {
 
     fn set_attention(&mut self, attention: Attention) {
         if attention.counts != self.attention.counts {
-            let totals = self.hardware.caches.traffic(self.hardware.bus_counts);
+            let totals = self.hardware.caches.traffic(self.hardware.context.bus_counts);
             self.uncounted.switch(&totals, attention.counts);
         }
         self.attention = attention;
@@ -290,8 +291,8 @@ impl<P: Processor> Machine for ReferenceEngine<P> {
 
     fn profile(&mut self) -> Profile {
         let (samples, mut accesses) = self.code.samples();
-        accesses.loads += self.hardware.bus_counts.loads;
-        accesses.stores += self.hardware.bus_counts.stores;
+        accesses.loads += self.hardware.context.bus_counts.loads;
+        accesses.stores += self.hardware.context.bus_counts.stores;
         let attention = self.attention;
         self.set_attention(Attention::default());
         let mut caches = self.hardware.caches.traffic(accesses);

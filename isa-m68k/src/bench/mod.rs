@@ -66,7 +66,7 @@ impl Target for M68k {
         let mut semantics = self.lower(code)?;
         // What is loaded into a latch may be a pointer.
         for op in &mut semantics.ops {
-            if let Op::Transfer { mover, arguments: [base, ..] } = *op
+            if let Op::Transfer { mover, arguments: [base, ..], .. } = *op
                 && mover.writes == LATCHES
             {
                 *op = Op::Load { to: Slot(LATCHES.start), base, offset: 0, access: POINTER };

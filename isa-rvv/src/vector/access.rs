@@ -5,18 +5,32 @@
 
 use super::chunks::{CHUNK, Chunk, copy_padded};
 use super::element::Element;
-use super::operands::Facts;
+use super::operands::{Facts, Operands};
 use super::segments::{self, MOST_SWEPT_FIELDS, Segment};
 use super::step::{LONGEST_GROUP, STAGING, STAGING_END, Step, V0};
 use super::{agnostic, legality};
 use crate::Xlen;
 use crate::encoding::Addressing;
 use crate::registers::{MSTATUS, VL, VS, VSTART, integer};
-use cyclade_sim_core::ir::Mover;
-use cyclade_sim_core::{Bus, Hits, Intent, MemoryFault, Refusal, Registers, Trap};
+use cyclade_sim_core::ir::{Mover, Shortcut};
+use cyclade_sim_core::{Bus, Context, Hits, Intent, Memory, MemoryFault, Refusal, Registers, Trap};
 use std::ops::Range;
 
-pub fn mover(is_store: bool, addressing: Addressing) -> &'static Mover {
+/// Whether an access that starts at element 0 merely copies bytes to or from a register group.
+#[inline(always)]
+pub fn is_copy(operands: &Operands, addressing: Addressing) -> bool {
+    is_contiguous(addressing)
+        && !operands.has(Facts::MASKED | Facts::AGNOSTIC_ONES)
+        && (operands.count == 1 || addressing == Addressing::Whole)
+}
+
+#[inline(always)]
+fn is_contiguous(addressing: Addressing) -> bool {
+    !matches!(addressing, Addressing::Strided | Addressing::Indexed { .. })
+}
+
+/// The mover for an access, and the shortcut for one that [is a copy](is_copy).
+pub fn functions(is_store: bool, addressing: Addressing) -> (&'static Mover, Shortcut) {
     macro_rules! mover {
         ($addressing:expr) => {
             if is_store { mover!(true, $addressing) } else { mover!(false, $addressing) }
@@ -24,19 +38,19 @@ pub fn mover(is_store: bool, addressing: Addressing) -> &'static Mover {
         ($is_store:literal, $addressing:expr) => {{
             for_each_host! {
                 fn function(registers: &mut Registers, bus: &mut Bus, arguments: [u64; 3]) -> Result<(), Trap> {
-                    let mut access = Access::<$is_store>::new(registers, arguments, $addressing);
-                    if bus.hits().is_some_and(#[inline(always)] |hits| access.copy_hits(hits).is_some()) {
-                        return Ok(());
-                    }
-                    slowly(registers, bus, arguments)
-                }
-            }
-            for_each_host! {
-                fn slowly(registers: &mut Registers, bus: &mut Bus, arguments: [u64; 3]) -> Result<(), Trap> {
                     transfer::<$is_store>(registers, bus, arguments, $addressing)
                 }
             }
-            &Mover { function, writes: VSTART.0..STAGING_END }
+            for_each_host! {
+                extern "C" fn shortcut(
+                    context: &mut Context, memory: &mut Memory, low: u64, high: u64, base: u64
+                ) -> bool {
+                    let (registers, hits) = Hits::within(context, memory);
+                    let mut access = Access::<$is_store>::new(registers, [low, high, base], $addressing);
+                    access.copy_hits(hits).is_some()
+                }
+            }
+            (&Mover { function, writes: VSTART.0..STAGING_END }, shortcut as Shortcut)
         }};
     }
     match addressing {
@@ -72,7 +86,10 @@ fn transfer<const IS_STORE: bool>(
     if !access.is_legal() {
         return Err(*legality::reason(registers, low, high));
     }
-    if access.is_copy() && access.copy(bus).is_ok() {
+    if is_copy(&access.step.operands, addressing)
+        && access.step.registers[VSTART] == 0
+        && access.copy(bus).is_ok()
+    {
         return Ok(());
     }
     in_general::<IS_STORE>(registers, bus, [low, high, base], addressing)
@@ -135,20 +152,6 @@ impl<'a, const IS_STORE: bool> Access<'a, IS_STORE> {
             && if is_whole { operands.legal != 0 } else { vtype.is_among(operands.legal) }
     }
 
-    /// Whether it merely copies bytes to or from the start of a register group.
-    #[inline(always)]
-    fn is_copy(&self) -> bool {
-        self.is_contiguous()
-            && !self.step.operands.has(Facts::MASKED | Facts::AGNOSTIC_ONES)
-            && self.fields == 1
-            && self.step.registers[VSTART] == 0
-    }
-
-    #[inline(always)]
-    fn is_contiguous(&self) -> bool {
-        !matches!(self.addressing, Addressing::Strided | Addressing::Indexed { .. })
-    }
-
     #[inline(always)]
     fn address_bits(&self) -> u64 {
         if self.step.operands.has(Facts::RV32) { Xlen::Rv32 } else { Xlen::Rv64 }.mask()
@@ -167,10 +170,11 @@ impl<'a, const IS_STORE: bool> Access<'a, IS_STORE> {
         Err(MemoryFault { address, intent, refusal: Refusal::Misaligned })
     }
 
-    /// Does all of an access that is a legal copy, if it passes the filter.
+    /// Does all of an access that is a copy, if it is legal and passes the filter.
     #[inline(always)]
     fn copy_hits(&mut self, mut hits: Hits) -> Option<()> {
-        let address = self.address(0).ok().filter(|_| self.is_copy() && self.is_legal())?;
+        let address =
+            self.address(0).ok().filter(|_| self.step.registers[VSTART] == 0 && self.is_legal())?;
         let ([vd, ..], length) =
             (self.step.places(), (self.body.end << self.size_log) % (2 * LONGEST_GROUP));
         let (register, reach) =
@@ -209,7 +213,7 @@ impl<'a, const IS_STORE: bool> Access<'a, IS_STORE> {
         bus: &mut Bus,
     ) -> Result<(), (usize, MemoryFault)> {
         let (Range { mut start, end }, segment) = (self.body.clone(), self.fields * size_of::<T>());
-        while self.is_contiguous() && start < end {
+        while is_contiguous(self.addressing) && start < end {
             // A load may read the elements that it then drops, but a store must skip them.
             let skips = IS_STORE && self.step.operands.has(Facts::MASKED);
             let bits = self.step.v0_bits(start);

@@ -53,7 +53,9 @@ fn lower(lowering: &mut Lowering) {
     let [low, high] = operands.pack().map(Value::from);
     let arguments = [low, high, scalar_source(lowering).unwrap_or(0.into())];
     if let VectorClass::Access { is_store, addressing, .. } = class {
-        return lowering.ir.transfer(access::mover(is_store, addressing), arguments);
+        let (mover, shortcut) = access::functions(is_store, addressing);
+        let shortcut = Some(shortcut).filter(|_| access::is_copy(&operands, addressing));
+        return lowering.ir.transfer_by(shortcut, mover, arguments);
     }
     let kernel = if lowering.isa.agnostic_ones { &agnostic::WITH_ONES } else { operands.kernel() };
     let ir = &mut *lowering.ir;

@@ -94,15 +94,15 @@ fn split_as<T: Element, const FIELDS: usize>(
 #[inline(always)]
 fn join_as<T: Element, const FIELDS: usize>(step: &mut Step, spacing: usize, run: Range<usize>) {
     let ([vd, ..], lanes) = (step.places(), lanes_of::<T>());
-    let (registers, staging) = step.bytes_mut().split_at_mut(STAGING);
-    for (first, to) in run.step_by(lanes).zip(staging.chunks_exact_mut(CHUNK * FIELDS)) {
+    let bytes = step.bytes_mut();
+    for (first, staged) in run.step_by(lanes).zip((STAGING..).step_by(CHUNK * FIELDS)) {
         let fields: [[T; CHUNK]; FIELDS] = std::array::from_fn(
             #[inline(always)]
             |field| {
-                Chunk::of::<T>(registers, vd + field * spacing + first * size_of::<T>(), lanes)
-                    .unpack()
+                Chunk::of::<T>(bytes, vd + field * spacing + first * size_of::<T>(), lanes).unpack()
             },
         );
+        let to = &mut bytes[staged..staged + CHUNK * FIELDS];
         for (lane, to) in to.chunks_exact_mut(size_of::<[T; FIELDS]>()).enumerate() {
             for (field, to) in fields.iter().zip(to.chunks_exact_mut(size_of::<T>())) {
                 to.copy_from_slice(bytemuck::bytes_of(&field[lane]));

@@ -180,6 +180,22 @@ fn agnostic_elements_are_undisturbed_or_ones() {
 }
 
 #[test]
+fn a_group_is_computed_once_where_software_takes_over_part_way() {
+    let mut hart = Hart::new(Xlen::Rv64, &[("vlen", "256")]);
+    hart.configure(E32 | M2, 15).engine.registers()[FFLAGS] = 1;
+    // The first run opens the shortcuts, and the second leaves them in its second chunk.
+    for (ninth, doubled, flags) in [(1.0, 2.0, 1), (f32::MAX, f32::INFINITY, 5)] {
+        hart.vector::<f32>(8).fill(3.0);
+        hart.vector::<f32>(9).fill(3.0);
+        hart.vector::<f32>(9)[1] = ninth;
+        hart.run("vfadd.vv 8 8 8").unwrap();
+        assert_eq!(hart.vector::<f32>(8), [6.0; 8]);
+        assert_eq!(hart.vector::<f32>(9), [6.0, doubled, 6.0, 6.0, 6.0, 6.0, 6.0, 3.0]);
+        assert_eq!(hart.engine.registers()[FFLAGS], flags);
+    }
+}
+
+#[test]
 fn an_access_stops_at_a_fault_and_resumes_there() {
     for text in ["vle32.v 8 0 1", "vlse32.v 8 2 1", "vl1re32.v 8 0 1"] {
         let mut hart = Hart::new(Xlen::Rv64, &[]);
@@ -207,6 +223,15 @@ fn a_store_faults_only_on_an_active_element() {
     assert!(hart.run("vse32.v 8 0 1 v0.t").is_err());
     assert_eq!(hart.engine.memory().bytes(DATA.end - 5, 1).unwrap(), [0]);
     assert_eq!(hart.engine.registers()[VSTART], 3);
+}
+
+#[test]
+fn a_masked_store_reaches_the_end_of_the_last_and_longest_register() {
+    let mut hart = Hart::new(Xlen::Rv64, &[("vlen", "4096")]);
+    hart.vector::<u8>(0)[63] = 0b1100_0000;
+    hart.vector::<u8>(31).fill(7);
+    assert_eq!(hart.configure(0, 512).run("vse8.v 31 0 1 v0.t"), Ok(()));
+    assert_eq!(hart.engine.memory().bytes(DATA.start + 509, 4).unwrap(), [0xfd, 7, 7, 0]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use crate::boundary::{mailbox, tag};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8X16, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Type, Value};
-use cyclade_sim_core::ir::{Access, Mover};
+use cyclade_sim_core::ir::{Access, FIRST_TEMPORARY, Mover, Shortcut};
 use cyclade_sim_core::memo::{Moment, Need, Node, Site};
 use cyclade_sim_core::{AccessKind, Context, Filter, Slot};
 use std::mem::offset_of;
@@ -43,9 +43,21 @@ impl Translator<'_> {
         }
     }
 
-    /// Moves to the node for a detail, without a call if it is the site's usual one.
-    pub(super) fn detail(&mut self, site: Site, from: Slot) {
-        let (value, rest) = (self.read(from), self.junction());
+    /// Moves to the node for a detail, unless it is the `usual` one.
+    pub(super) fn detail(&mut self, site: Site, from: Slot, usual: Option<u16>) {
+        let value = self.read(from);
+        if let Some(usual) = usual.map(u64::from)
+            && self.constant_of(value) == Some(usual)
+        {
+            return;
+        }
+        let rest = self.junction();
+        if let Some(usual) = usual {
+            let differs = self.builder.ins().icmp_imm_u(IntCC::NotEqual, value, i64::from(usual));
+            let unusual = self.cold_block();
+            self.divert_or_rejoin(differs, unusual, rest);
+            self.builder.switch_to_block(unusual);
+        }
         let detail = self.builder.ins().band_imm_u(value, i64::from(u16::MAX));
         let key = self.builder.ins().iadd_imm_u(detail, i64::from(Moment::DETAIL_KEY));
         self.follow_event(site, key, value, 1, rest);
@@ -87,16 +99,36 @@ impl Translator<'_> {
         self.attend(site, value, junction);
     }
 
-    pub(super) fn transfer(&mut self, site: Site, mover: &'static Mover, arguments: [Slot; 3]) {
+    pub(super) fn transfer(
+        &mut self,
+        site: Site,
+        mover: &'static Mover,
+        shortcut: Option<Shortcut>,
+        arguments: [Slot; 3],
+    ) {
+        let rest = self.junction();
+        if let Some(shortcut) = shortcut {
+            let (function, memory) =
+                (self.constant(shortcut as usize as u64), self.read_mail(mailbox::ADDRESS_SPACE));
+            let [a, b, c] = arguments.map(|slot| self.read(slot));
+            let is_done = self.call_directly(function, &[self.context, memory, a, b, c]);
+            let (slow, cursor) = (self.cold_block(), [self.node.into(), self.clock.into()]);
+            self.builder.ins().brif(is_done, rest, &cursor, slow, &[]);
+            self.builder.switch_to_block(slow);
+        }
         for (index, slot) in (mailbox::ARGUMENTS..).zip(arguments) {
             let argument = self.read(slot);
             self.post(index, argument);
         }
-        let (address, rest) =
-            (self.constant(std::ptr::from_ref(mover).expose_provenance() as u64), self.junction());
+        let address = self.constant(std::ptr::from_ref(mover).expose_provenance() as u64);
         self.attend(site, address, rest);
         self.enter(rest);
-        self.slots.forget(mover.writes.clone());
+        // What the slow way has read is not at hand after the shortcut.
+        self.slots.forget(if shortcut.is_some() {
+            0..FIRST_TEMPORARY
+        } else {
+            mover.writes.clone()
+        });
     }
 
     pub(super) fn fetch(&mut self, (site, address): (Site, u64)) {

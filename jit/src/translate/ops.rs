@@ -11,7 +11,7 @@ use std::mem::offset_of;
 
 /// Whether it calls something that sees the registers in the context.
 fn sees_registers(op: &Op) -> bool {
-    matches!(op, Op::Call { .. } | Op::WideCall { .. } | Op::Transfer { .. })
+    matches!(op, Op::Call { .. } | Op::WideCall { .. } | Op::Kernel { .. } | Op::Transfer { .. })
 }
 
 fn may_stop(op: &Op) -> bool {
@@ -52,8 +52,10 @@ impl Translator<'_> {
                 }
                 Op::Cycle { to } => self.read_counter(site, to, mailbox::RESULT),
                 Op::Retired { to } => self.read_counter(site, to, mailbox::RETIRED),
-                Op::Detail { from } => self.detail(site, from),
-                Op::Transfer { mover, arguments } => self.transfer(site, mover, arguments),
+                Op::Detail { from } => self.detail(site, from, step.usual_detail),
+                Op::Transfer { mover, shortcut, arguments } => {
+                    self.transfer(site, mover, shortcut, arguments)
+                }
                 Op::TrapIf { condition, .. } => {
                     let condition = self.read(condition);
                     self.abandon_if(condition, site);

@@ -163,14 +163,17 @@ impl Translator<'_> {
         variant: Slot,
         arguments: [Slot; 3],
     ) {
-        self.write_back();
         let variant = self.read(variant);
-        let variant = self.builder.ins().band_imm_u(variant, Kernel::VARIANTS as i64 - 1);
-        let distance =
-            self.builder.ins().ishl_imm_u(variant, i64::from(size_of::<usize>().ilog2()));
-        let variants = self.constant(kernel.variants.as_ptr().expose_provenance() as u64);
-        let entry = self.builder.ins().iadd(variants, distance);
-        let function = self.builder.ins().load(I64, TRUSTED, entry, 0);
+        let function = if let Some(variant) = self.constant_of(variant) {
+            self.constant(kernel.variants[variant as usize % Kernel::VARIANTS] as usize as u64)
+        } else {
+            let variant = self.builder.ins().band_imm_u(variant, Kernel::VARIANTS as i64 - 1);
+            let distance =
+                self.builder.ins().ishl_imm_u(variant, i64::from(size_of::<usize>().ilog2()));
+            let variants = self.constant(kernel.variants.as_ptr().expose_provenance() as u64);
+            let entry = self.builder.ins().iadd(variants, distance);
+            self.builder.ins().load(I64, TRUSTED, entry, 0)
+        };
         let registers = self.add_constant(self.context, slots::offset(Slot(0)).into());
         let [a, b, c] = arguments.map(|slot| self.read(slot));
         let is_done = self.call_directly(function, &[registers, a, b, c]);

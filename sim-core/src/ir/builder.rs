@@ -210,8 +210,18 @@ impl Builder {
 
     /// Calls a mover.
     pub fn transfer(&mut self, mover: &'static Mover, arguments: [Value; 3]) {
+        self.transfer_by(None, mover, arguments);
+    }
+
+    /// Calls a mover that may have a shortcut.
+    pub fn transfer_by(
+        &mut self,
+        shortcut: Option<Shortcut>,
+        mover: &'static Mover,
+        arguments: [Value; 3],
+    ) {
         let arguments = arguments.map(|argument| self.slot(argument));
-        self.ops.push(Op::Transfer { mover, arguments });
+        self.ops.push(Op::Transfer { mover, shortcut, arguments });
     }
 
     /// The instructions completed before this one.

@@ -113,7 +113,7 @@ pub(crate) fn execute<E: Effects>(ops: &[Op], effects: &mut E) -> Result<(), E::
                 let [a, b, c] = arguments.map(|slot| registers[slot]);
                 registers[to] = function(registers, a, b, c).into();
             }
-            Op::Transfer { mover, arguments } => {
+            Op::Transfer { mover, arguments, .. } => {
                 let arguments = arguments.map(|slot| registers[slot]);
                 effects.transfer(index, mover, arguments)?;
             }

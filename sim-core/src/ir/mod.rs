@@ -15,7 +15,7 @@ pub use lanes::{Lanes, Lanewise, Shift};
 pub use operators::{Binary, Fused, Unary};
 
 use crate::predict::Counter;
-use crate::{Bus, Trap};
+use crate::{Bus, Context, Memory, Trap};
 use bytemuck::Zeroable;
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut, Range};
@@ -164,6 +164,10 @@ pub struct Mover {
     pub writes: Range<u16>,
 }
 
+/// Does all the work of a [`Mover`] through [`Hits`](crate::Hits), or returns false having done none.
+/// Compiled code tries it first.
+pub type Shortcut = extern "C" fn(&mut Context, &mut Memory, u64, u64, u64) -> bool;
+
 /// One operation. `to` names the slot that receives the result.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
@@ -295,6 +299,7 @@ pub enum Op {
     /// Calls the mover.
     Transfer {
         mover: &'static Mover,
+        shortcut: Option<Shortcut>,
         arguments: [Slot; 3],
     },
     /// The instructions completed before this one.

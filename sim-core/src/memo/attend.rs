@@ -66,7 +66,15 @@ impl<P: Processor> Memo<P> {
             }
             Need::Fetch => return Some(hardware.fetch(value, now).0.into()),
             Need::Access(kind) => kind,
-            Need::Detail => return Some(Moment::DETAIL_KEY + u32::from(value as u16)),
+            Need::Detail => {
+                let step = &self.block_of(cursor.node).steps[site.instruction() as usize];
+                let is_usual = step.usual_detail == Some(value as u16);
+                return Some(if is_usual {
+                    0
+                } else {
+                    Moment::DETAIL_KEY + u32::from(value as u16)
+                });
+            }
             Need::Transfer | Need::Counters | Need::Nothing => return Some(0),
         };
         let (is_store, size) = (kind == AccessKind::Store, site.size());
@@ -102,7 +110,7 @@ impl<P: Processor> Memo<P> {
     }
 
     /// Runs the mover at `site`, and returns where to go on.
-    #[inline]
+    #[inline(always)]
     pub fn transfer(
         &mut self,
         cursor: Cursor,
@@ -181,6 +189,7 @@ impl<P: Processor> Memo<P> {
             }
             _ => events.detail = low,
         }
+        let events = block.steps[site.instruction() as usize].flip_detail(events);
         let cursor = Cursor { node: self.child(from.node, site, events.to_bits(), misses), ..from };
         if self.is_full() || !self.is_covered(cursor.node) {
             return Err(Abandon { cursor, site: site.next_stage() });

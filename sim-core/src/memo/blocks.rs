@@ -28,13 +28,22 @@ pub struct Step {
     first_line: u32,
     /// The site of each operation.
     pub sites: SmallVec<[Site; 4]>,
+    /// The detail that nodes take it to have, and which is then no event. There is one only if its
+    /// detail is given once, before any operation needs the cycle.
+    pub usual_detail: Option<u16>,
 }
 
 impl Step {
     /// Its events, in a block whose lines had these `misses`.
     #[inline]
     pub(super) fn events(&self, misses: u32) -> Events {
-        Events::of_missed_lines((misses & self.own_lines) >> self.first_line)
+        self.flip_detail(Events::of_missed_lines((misses & self.own_lines) >> self.first_line))
+    }
+
+    /// Converts events to or from the form that nodes hold, in which the usual detail is zero.
+    #[inline]
+    pub(super) fn flip_detail(&self, events: Events) -> Events {
+        Events { detail: events.detail ^ self.usual_detail.unwrap_or(0), ..events }
     }
 
     /// The sites that have a moment in each node.
@@ -82,7 +91,7 @@ impl Block {
     #[inline]
     pub(super) fn events(&self, node: &Node, index: usize) -> Events {
         if index == node.first as usize {
-            Events::from_bits(node.events)
+            self.steps[index].flip_detail(Events::from_bits(node.events))
         } else {
             self.steps[index].events(node.misses)
         }
@@ -193,6 +202,12 @@ impl<P: Processor> Memo<P> {
                 ((lines.start - origin) as u32, below(lines.end) - below(lines.start + shared))
             });
             let (ops, awaited) = (decoded.semantics.ops.iter(), self.is_awaited(&ids[index..]));
+            let sites: SmallVec<[Site; 4]> =
+                ops.enumerate().map(|(n, op)| Site::of_op(index, n, op, awaited)).collect();
+            let mut needs =
+                sites.iter().map(|site| site.need()).filter(|&need| need != Need::Nothing);
+            let leads_with_detail =
+                needs.next() == Some(Need::Detail) && needs.all(|need| need != Need::Detail);
             Step {
                 bytes: decoded.pc..decoded.end(),
                 semantics: decoded.semantics.clone(),
@@ -201,7 +216,8 @@ impl<P: Processor> Memo<P> {
                     .collect(),
                 own_lines,
                 first_line,
-                sites: ops.enumerate().map(|(n, op)| Site::of_op(index, n, op, awaited)).collect(),
+                sites,
+                usual_detail: leads_with_detail.then_some(decoded.usual_detail.value),
             }
         };
         let mut steps: Vec<Step> = ids.iter().enumerate().map(step).collect();

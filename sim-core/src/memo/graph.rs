@@ -1,7 +1,7 @@
 //! Grows the memo by stepping the pipeline, and folds its counts into the profile.
 
 use super::node::{INSTRUCTION_SHIFT, Moment, StateId};
-use super::{BlockId, Edge, Entry, Memo, Node, NodeId, Site, Situation, Step};
+use super::{BlockId, Edge, Entry, Memo, Need, Node, NodeId, Site, Situation, Step};
 use crate::code::InstructionId;
 use crate::ir::Link;
 use crate::{Arrival, Events, Issue, Outcome, Processor};
@@ -86,14 +86,17 @@ impl<P: Processor> Memo<P> {
         let (mut advance, mut state) = (0, state);
         for (index, step) in (first..).zip(steps) {
             let instruction = block.ids[index as usize];
-            let issue = self.issue(
-                &mut pipeline,
-                instruction,
-                block.events(&node, index as usize),
-                Outcome::default(),
-            );
-            let cycle = advance % (1 << INSTRUCTION_SHIFT) + issue.delay;
+            let events = block.events(&node, index as usize);
+            // An instruction is fetched before its detail is known.
+            let fetch_delay = (events.detail != 0 && !step.fetches.is_empty()).then(|| {
+                let events = Events { detail: 0, ..events };
+                self.issue(&mut pipeline.clone(), instruction, events, Outcome::default()).delay
+            });
+            let issue = self.issue(&mut pipeline, instruction, events, Outcome::default());
             for site in step.moments() {
+                let delay =
+                    fetch_delay.filter(|_| site.need() == Need::Fetch).unwrap_or(issue.delay);
+                let cycle = advance % (1 << INSTRUCTION_SHIFT) + delay;
                 *self.nodes.moment_mut(id, site) = Moment {
                     issue_and_shadow: cycle << 1 | u32::from(issue.shadowed),
                     advance,

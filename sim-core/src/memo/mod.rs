@@ -355,7 +355,11 @@ impl<P: Processor> Memo<P> {
                 (cache.lines(block.bytes()).start, block.misses_after(interrupted, node.misses));
             cache.unfetch(first, early, &mut self.engine.hardware.context);
         }
-        let events = block.events(node, interrupted);
+        let mut events = block.events(node, interrupted);
+        if site.need() == Need::Fetch {
+            // The usual detail was only a guess at what comes later.
+            events.detail = 0;
+        }
         self.engine.pc = block.steps[interrupted].bytes.start;
         self.engine.step(Progress {
             stage: site.stage(),
