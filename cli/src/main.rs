@@ -5,6 +5,7 @@ mod assemble;
 mod bench;
 mod compare;
 mod compile;
+mod completions;
 mod cpus;
 mod disassemble;
 mod measure;
@@ -50,6 +51,7 @@ enum Command {
     As(assemble::Arguments),
     Disasm(disassemble::Arguments),
     Cpus(cpus::Arguments),
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -68,6 +70,7 @@ fn main() -> ExitCode {
         Command::As(arguments) => assemble::run(arguments),
         Command::Disasm(arguments) => disassemble::run(arguments),
         Command::Cpus(arguments) => cpus::run(arguments),
+        Command::Completions(arguments) => completions::run(arguments),
     };
     result.unwrap_or_else(|error| {
         explain(&*error);

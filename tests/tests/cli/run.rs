@@ -95,3 +95,12 @@ fn a_program_may_end_on_its_last_permitted_instruction() {
     let status = |limit| run(&[limit], &scratch.program(&exit(9))).outcome.status.code();
     assert_eq!(["--max-instructions=2", "--max-instructions=3"].map(status), [Some(124), Some(9)]);
 }
+
+#[test]
+fn completions_name_the_commands_and_their_options() {
+    for shell in ["bash", "fish", "zsh"] {
+        let mut command = cyclade_tests::Product::under_test().command();
+        let script = cyclade_tests::process::succeed(command.args(["completions", shell])).unwrap();
+        assert_mentions(&script.text(), &["compare", "max-instructions"]);
+    }
+}
