@@ -71,7 +71,8 @@ impl Variant {
         let extension = path.extension()?.to_str().filter(|end| ["c", "s", "S"].contains(end))?;
         let (name, Processor { target, model, .. }) = (path.to_string_lossy(), self.processor());
         let source = Source::decode(&*name, &fs::read(path).expect("a readable source"));
-        let mut options = Options { level: Level::Speed, model: Some(model), ..Options::default() };
+        let level = if target.local_store().is_some() { Level::Size } else { Level::Speed };
+        let mut options = Options { level, model: Some(model), ..Options::default() };
         // The library also serves processors whose vector unit is turned off.
         options.switches.push(("vectorise".into(), false));
         options.reading.read_file = |path, _| fs::read(path);

@@ -122,20 +122,22 @@ impl Product {
             executable: Option<PathBuf>,
         }
 
-        let profile = match profile {
-            Profile::Checked => "dev",
-            Profile::Release => "release",
+        let selection: &[&str] = match profile {
+            // With a test among them, the libraries are those that `cargo test --workspace` has built.
+            Profile::Checked => &["--workspace", "--bin", "cyclade", "--test", "cli"],
+            Profile::Release => &["--package", "cyclade-cli", "--release"],
         };
         let output = Command::new(env!("CARGO"))
             .current_dir(workspace::path(""))
-            .args(["build", "--quiet", "--package", "cyclade-cli", "--profile", profile])
+            .args(["build", "--quiet"])
+            .args(selection)
             .arg("--message-format=json-render-diagnostics")
             .stderr(Stdio::inherit())
             .output()?;
         ensure!(output.status.success(), "cyclade does not build");
         let binary = serde_json::Deserializer::from_slice(&output.stdout)
             .into_iter::<Message>()
-            .find_map(|message| message.ok()?.executable);
+            .find_map(|message| message.ok()?.executable.filter(|it| it.ends_with("cyclade")));
         Self::open(&binary.context("cargo named no executable")?)
     }
 

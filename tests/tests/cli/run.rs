@@ -99,8 +99,8 @@ fn a_program_may_end_on_its_last_permitted_instruction() {
 #[test]
 fn completions_name_the_commands_and_their_options() {
     for shell in ["bash", "fish", "zsh"] {
-        let mut command = cyclade_tests::Product::under_test().command();
-        let script = cyclade_tests::process::succeed(command.args(["completions", shell])).unwrap();
+        let mut command = Product::under_test().command();
+        let script = succeed(command.args(["completions", shell])).unwrap();
         assert_mentions(&script.text(), &["compare", "max-instructions"]);
     }
 }

@@ -78,7 +78,7 @@ impl Shape {
             4 => format!("x += q[{number}];"),
             5 | 6 => format!("if ({a} > {b} + {number}) {c} ^= p[{a} & 63];"),
             7 => format!("{a} += outside({b});"),
-            _ if number % 8 == 0 => format!("for (int i = 0; i < {a}; i++) p[i] += {b};"),
+            _ if number.is_multiple_of(8) => format!("for (int i = 0; i < {a}; i++) p[i] += {b};"),
             _ => format!("{{ int t = {a} >> 3; {b} |= t - {c}; }}"),
         }
     }

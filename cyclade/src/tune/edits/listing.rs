@@ -76,12 +76,15 @@ impl Listing {
     }
 }
 
-/// The statements linked as they stand, and the address and length of each one's instructions.
+/// By statement, the address and length of each of its instructions.
+type Extents = FxHashMap<usize, Vec<(u64, u64)>>;
+
+/// The statements linked as they stand, and where they lie.
 fn link(
     statements: &[Statement],
     source: &Source,
     build: &Build,
-) -> Result<(Image, FxHashMap<usize, Vec<(u64, u64)>>), Error> {
+) -> Result<(Image, Extents), Error> {
     let text: String = statements.iter().flat_map(|it| [&*it.text, "\n"]).collect();
     let build = Build { allows_routines: true, ..build.clone() };
     let assembly = build.assemble(vec![Source::decode(source.name(), text.as_bytes())])?;
