@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cyclade_tests::process::{self, succeed, tool};
-use cyclade_tests::{ALPHA, Linkage, M68K, Product, Toolchain, workspace};
+use cyclade_tests::{ALPHA, Linkage, M68K, Product, RISCV, Toolchain, workspace};
 
 use super::trial::Verdict;
 use super::{Campaign, in_parallel};
@@ -22,7 +22,7 @@ const STOPPED: i32 = 124;
 /// A program, and what gcc's builds print.
 struct Program {
     source: PathBuf,
-    /// With a 64-bit `long`, on the Alpha.
+    /// With a 64-bit `long`.
     wide: String,
     /// With a 32-bit `long`, on the big-endian 68020.
     narrow: String,
@@ -58,8 +58,13 @@ fn generate(product: &Product, seed: u64, source: &Path) -> Result<String> {
         }
         Ok(Some(succeed(&mut toolchain.qemu(&guest)?)?.text()))
     };
-    let Some(wide) = answer(&ALPHA)? else { return Ok(String::new()) };
-    Ok(answer(&M68K)?.map(|narrow| wide + &narrow).unwrap_or_default())
+    let Some(narrow) = answer(&M68K)? else { return Ok(String::new()) };
+    // The Alpha's gcc gets seed 173 wrong, so where it differs another 64-bit target decides.
+    let wide = match answer(&ALPHA)? {
+        Some(wide) if wide != narrow => answer(&RISCV)?,
+        same => same,
+    };
+    Ok(wide.map(|wide| wide + &narrow).unwrap_or_default())
 }
 
 /// The program for a seed, unless it does not end.
