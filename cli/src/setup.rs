@@ -166,6 +166,7 @@ impl Setup {
             options: self.source.options(),
             compiler: self.cc.clone().map(|Words(command)| command),
             allows_routines: self.routine.call().is_some(),
+            called_routine: self.routine.call().and_then(|call| call.routine),
             measured_function: self.scope.function.clone(),
             load_address: self.routine.load_address,
             spu_image: self.ppe.spu_image.clone(),

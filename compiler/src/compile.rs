@@ -84,7 +84,11 @@ impl Unit<'_> {
                 && function.inlining != Inlining::Always
             {
                 function.inlining = Inlining::Never;
+                self.module.symbols[function.symbol].is_kept = true;
             }
+        }
+        for datum in self.module.data.iter().filter(|_| self.options.keeps_data) {
+            self.module.symbols[datum.symbol].is_kept = true;
         }
         passes::drop_unused(&mut self.module);
         let mut functions = std::mem::take(&mut self.module.functions);

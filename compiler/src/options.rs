@@ -41,8 +41,10 @@ pub struct Options {
     pub contracts: Option<bool>,
     /// The processor. The passes that schedule do nothing without one.
     pub model: Option<Arc<dyn Model>>,
-    /// Functions that are inlined only if they must be.
+    /// Functions that keep their calls and their ABI, and are inlined only if they must be.
     pub kept_apart: Vec<String>,
+    /// Whether static objects may be read and written from outside the program.
+    pub keeps_data: bool,
     /// Whether to write a line table.
     pub debug_lines: bool,
     /// The passes after which to write each function.

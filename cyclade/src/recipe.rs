@@ -78,7 +78,9 @@ pub struct Recipe {
     pub compiler: Option<Vec<OsString>>,
     /// Whether a source may lack `_start`, because one of its routines is to be called.
     pub allows_routines: bool,
-    /// A function that is to be measured. The bundled compiler does not inline it.
+    /// The routine that is to be called. The bundled compiler keeps it, as the ABI has it.
+    pub called_routine: Option<String>,
+    /// A function that is to be measured. The bundled compiler keeps it, and every call of it.
     pub measured_function: Option<String>,
     /// Where to load a raw binary, or a hunk or PRG file.
     pub load_address: Option<u64>,
@@ -155,7 +157,9 @@ impl Recipe {
         let mut compiler = Compiler::new(self.named_cpu()?, &self.options)?;
         (compiler.build.allows_routines, compiler.options.debug_lines) =
             (self.allows_routines, true);
-        compiler.options.kept_apart.extend(self.measured_function.clone());
+        let named = [&self.measured_function, &self.called_routine];
+        compiler.options.kept_apart.extend(named.into_iter().flatten().cloned());
+        compiler.options.keeps_data = self.allows_routines;
         let built = compiler.executable(std::slice::from_ref(&self.path))?;
         self.built(built, compiler.build.cpu)
     }

@@ -272,6 +272,13 @@ impl Function {
         }
     }
 
+    /// Whether `value` is volatile assembly that takes nothing, such as a marker or a reading of the
+    /// clock. Work is kept on its own side of that.
+    pub fn is_fence(&self, value: Value) -> bool {
+        let Instruction { op, operands, .. } = &self.values[value];
+        matches!(op, Op::Assembly(assembly) if assembly.is_volatile) && operands.is_empty()
+    }
+
     /// Drops the parameters of `blocks` that are not to be kept, and their arguments from the edges of those.
     pub fn retain_parameters(&mut self, blocks: &[BlockId], is_kept: impl Fn(Value) -> bool) {
         for &block in blocks {

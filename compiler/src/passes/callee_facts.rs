@@ -17,10 +17,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
             block.exit = Exit { line: block.exit.line, ..Exit::default() };
         }
     }
-    if !matches!(
-        context.module.symbols[function.symbol].linkage,
-        Linkage::Internal | Linkage::External
-    ) {
+    let symbol = &context.module.symbols[function.symbol];
+    let is_opaque = symbol.is_kept && function.inlining == Inlining::Never;
+    if is_opaque || !matches!(symbol.linkage, Linkage::Internal | Linkage::External) {
         return;
     }
     let flow = Flow::of(function);

@@ -116,6 +116,10 @@ fn merge_stores(function: &mut Function, join: BlockId, incoming: &Incoming) -> 
 /// Moves each pure instruction down to the block that comes before all its uses, if that is rarer.
 pub fn sink(function: &mut Function, _: &mut Context) {
     let flow = Flow::of(function);
+    if flow.order.iter().flat_map(|&id| &function.blocks[id].body).any(|&it| function.is_fence(it))
+    {
+        return;
+    }
     let dominators = Dominators::of(&flow);
     let loops = Loops::of(&flow, &dominators);
     let frequencies = Frequencies::of(function, &flow, &loops).blocks;

@@ -147,7 +147,8 @@ impl Region {
                 let [at_begin, at_end] =
                     [&markers.begins, &markers.ends].map(|all| all.binary_search(&step.to).is_ok());
                 let ends = was_inside && at_end;
-                let begins = at_begin && (ends || !was_inside);
+                // Markers at one address enclose nothing, unless they part two passes.
+                let begins = at_begin && (ends || !was_inside && !at_end);
                 if ends || begins {
                     self.has_new_ranges |=
                         std::mem::take(&mut markers.idle_stops) >= IDLE_STOP_LIMIT;

@@ -49,7 +49,7 @@ pub type RunSetup<'a> = Box<dyn Fn(Runnable) -> Result<Run, Error> + Sync + 'a>;
 /// ```
 /// use cyclade::{Budget, CpuChoice, Recipe, Tune};
 ///
-/// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
+/// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")).unwrap();
 /// let cpu = CpuChoice { name: Some("21164".into()), ..CpuChoice::default() };
 /// let recipe = Recipe { path: "examples/alpha/daxpy-loop.s".into(), cpu, ..Recipe::default() };
 /// let budget = Budget { time: None, candidates: Some(10) };

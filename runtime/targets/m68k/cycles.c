@@ -5,7 +5,7 @@ long __system_call(long, long, long, long, long, long number);
 
 enum { READ = 3, PERF_EVENT_OPEN = 332 };
 
-cyclade_cycles_t cyclade_cycles(void) {
+cyclade_cycles_t __cyclade_cycles(void) {
     /* A perf_event_attr: its type, its size, and zeros, which ask for the hardware's cycles. */
     static const unsigned attributes[16] = {0, sizeof attributes};
     static long descriptor = -1;

@@ -5,6 +5,7 @@ mod assembler_errors;
 mod bad_input;
 mod bench;
 mod c_errors;
+mod c_measures;
 mod c_programs;
 mod elf;
 mod faults;

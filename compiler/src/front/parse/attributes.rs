@@ -81,7 +81,8 @@ impl<'a> Parser<'a, '_> {
             "used" => attributes.is_used = true,
             "noreturn" => attributes.never_returns = true,
             "returns_twice" => attributes.returns_twice = true,
-            "noinline" | "noipa" => attributes.inlining = Some(Inlining::Never),
+            "noinline" => attributes.inlining = Some(Inlining::Never),
+            "noipa" => (attributes.inlining, attributes.is_used) = (Some(Inlining::Never), true),
             "always_inline" => attributes.inlining = Some(Inlining::Always),
             "gnu_inline" => attributes.is_gnu_inline = true,
             "optimize" => {

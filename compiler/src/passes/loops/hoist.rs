@@ -30,6 +30,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
 
 impl Hoister<'_> {
     fn hoist(&self, function: &mut Function, shape: &Loop) -> bool {
+        if shape.instructions(function).any(|value| function.is_fence(value)) {
+            return false;
+        }
         let movable = self.movable(function, shape);
         let mut pending = self.worth_moving(function, shape, &movable);
         let mut moved = FxHashSet::default();
