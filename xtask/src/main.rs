@@ -38,6 +38,9 @@ enum Task {
         /// Only build the guests, under target/guests
         #[arg(long)]
         build_only: bool,
+        /// Time this binary [default: the release build, brought up to date]
+        #[arg(long, value_name = "FILE")]
+        binary: Option<PathBuf>,
     },
     /// Time `cyclade bench` on a 20-line snippet beside llvm-mca
     BenchSpeed {
@@ -163,8 +166,9 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
-        Task::Speed { families, filter, runs, build_only } => {
-            speed::run(&families, &filter.unwrap_or_default(), (!build_only).then_some(runs))
+        Task::Speed { families, filter, runs, build_only, binary } => {
+            let runs = (!build_only).then_some(runs);
+            speed::run(&families, &filter.unwrap_or_default(), runs, binary.as_deref())
         }
         Task::BenchSpeed { runs } => bench_speed::run(runs),
         Task::AsLua { family } => assembler::lua(family),

@@ -99,7 +99,12 @@ impl Suite {
 
 /// Builds the programs whose names contain `filter`. Given `runs`, times them and prints a table
 /// for each family.
-pub fn run(families: &Families, filter: &str, runs: Option<NonZeroU32>) -> Result<()> {
+pub fn run(
+    families: &Families,
+    filter: &str,
+    runs: Option<NonZeroU32>,
+    binary: Option<&Path>,
+) -> Result<()> {
     let has_spu = families.iter().any(|family| family == Family::Spu);
     let spu = if has_spu { spu::Rates::build(filter)? } else { None };
     let compiled = families.iter().filter(|&family| family != Family::Spu);
@@ -112,7 +117,7 @@ pub fn run(families: &Families, filter: &str, runs: Option<NonZeroU32>) -> Resul
         "no program's name contains {filter:?}"
     );
     let Some(runs) = runs else { return Ok(()) };
-    let product = Product::build(Profile::Release)?;
+    let product = binary.map_or_else(|| Product::build(Profile::Release), Product::open)?;
     suites.iter().try_for_each(|suite| suite.measure(&product, runs.get()))?;
     spu.iter().try_for_each(|spu| spu.measure(&product, runs.get()))?;
     if has_limits { limits::measure(&product) } else { Ok(()) }
