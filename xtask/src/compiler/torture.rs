@@ -41,7 +41,8 @@ const REQUIREMENTS: [(&str, &str); 3] = [
 const KNOWN: &[(&[&str], &str, &[&str])] = &[
     (&["21164", "21164a"], "it includes a header of Linux's", &["20001229-1"]),
     (&["21164", "21164a", "68020", "spu"], "it wants a trap from 0 / 0, which is folded", &["20101011-1"]),
-    (&["spu"], "the SPU truncates a float, where a constant is rounded", &["floatunsisf-1"]),
+    (&["spu"], "the SPU truncates a float, where a constant is rounded", &["conversion", "floatunsisf-1"]),
+    (&["spu"], "the SPU has no infinite float", &["pr39228"]),
 ];
 
 struct Test {
