@@ -128,11 +128,10 @@ fn beside_gcc(product: &Product, target: Target, gcc: &Toolchain, scratch: &Path
 fn growth(product: &Product, target: Target, lines: usize, scratch: &Path) -> Result<bool> {
     let mut is_linear = true;
     for shape in Shape::ALL {
-        // The SPU's assembler would refuse this much code.
-        let stage = if target.linux.is_some() { "-c" } else { "-S" };
+        // It is not assembled, since branches cannot span this much code.
         let measure = |lines| {
             fs::write(scratch.join("long.c"), shape.source(lines))?;
-            cost(target.command(product, "cc").args(["-O2", stage, "long.c"]), scratch)
+            cost(target.command(product, "cc").args(["-O2", "-S", "long.c"]), scratch)
         };
         let (small, large) = (measure(lines)?, measure(10 * lines)?);
         let time = large.processor_seconds / small.processor_seconds;
