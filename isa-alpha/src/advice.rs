@@ -1,7 +1,8 @@
 //! Recognises faults that come from a known pitfall of the toolchain.
 
 use crate::encoding::{Field, Row, Word};
-use crate::registers::{ZERO, pal};
+use crate::registers::ZERO;
+use crate::traps;
 use cyclade_sim_core::{Memory, MemoryFault};
 
 const RELAXED_STATIC_LINK: &str = "GNU ld's relaxation misplaces glibc's thread-local data in a \
@@ -19,7 +20,7 @@ pub fn advice(memory: &Memory, pc: u64, fault: MemoryFault) -> Option<&'static s
         Row::of(word).is_some_and(|row| row.mnemonic == "lda") && word.register(Field::B) == ZERO
     };
     let is_relaxed = |run: &[Word]| {
-        run[0] == Word(pal::RDUNIQUE) && run[1..].iter().all(|&word| is_constant(word))
+        run[0] == Word(traps::RDUNIQUE) && run[1..].iter().all(|&word| is_constant(word))
     };
     words.windows(4).any(is_relaxed).then_some(RELAXED_STATIC_LINK)
 }

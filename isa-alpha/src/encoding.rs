@@ -2,8 +2,6 @@
 
 use crate::float::Operation;
 use crate::lower::Lowering;
-use crate::table::TABLE;
-use std::sync::LazyLock;
 
 /// An instruction word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -189,16 +187,6 @@ pub struct Row {
 }
 
 impl Row {
-    /// The first row that matches `word`.
-    pub fn of(word: Word) -> Option<&'static Self> {
-        static BY_OPCODE: LazyLock<[Vec<&Row>; 64]> = LazyLock::new(|| {
-            let mut rows = [const { Vec::new() }; 64];
-            TABLE.iter().for_each(|row| rows[row.pattern.bits as usize >> 26].push(row));
-            rows
-        });
-        BY_OPCODE[word.0 as usize >> 26].iter().copied().find(|row| row.pattern.matches(word))
-    }
-
     /// The optional part of the architecture that it belongs to.
     pub fn extension(&self) -> Option<Extension> {
         match self.meaning {

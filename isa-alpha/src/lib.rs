@@ -3,20 +3,22 @@
 
 mod advice;
 mod bench;
+mod decode;
 mod encoding;
 mod float;
-pub mod linux;
+mod linux;
 mod lower;
 mod model;
-mod print;
 pub mod registers;
 mod routine;
 mod syntax;
 mod table;
+mod traps;
 
 pub use advice::advice;
+pub use linux::Linux;
 pub use model::Alpha;
-pub use routine::CallingStandard;
+pub use routine::CallingConvention;
 pub use syntax::{AlphaSyntax, AlphaTarget};
 
 /// The machine number in an Alpha ELF file.

@@ -11,9 +11,9 @@ use cyclade_sim_core::{Machine, Registers, Trap};
 
 /// Calls routines as C does, with up to six arguments.
 #[derive(Clone, Copy, Debug)]
-pub struct CallingStandard;
+pub struct CallingConvention;
 
-impl Convention for CallingStandard {
+impl Convention for CallingConvention {
     fn call(&mut self, frame: &Frame, machine: &mut dyn Machine) -> Result<u64, String> {
         let registers = machine.registers();
         for (number, &value) in (16..).zip(frame.arguments_in(6)?) {

@@ -22,8 +22,8 @@ pub const FAMILY: Family = Family {
     },
     prepare: |parameters, run| {
         let system = match run.bare_call() {
-            Some(call) => system::routine(alpha::CallingStandard, call),
-            None => system::linux(alpha::linux::Linux),
+            Some(call) => system::routine(alpha::CallingConvention, call),
+            None => system::linux(alpha::Linux),
         };
         Ok((Box::new(Alpha::new(parameters)?), system))
     },

@@ -4,7 +4,8 @@
 //! Unwinders know both layouts, and the code that returns from them.
 
 use super::{FIRST_ARGUMENT, STACK_POINTER};
-use crate::registers::{FPCR, LOCK, ZERO, float, integer, pal};
+use crate::registers::{FPCR, LOCK, ZERO, float, integer};
+use crate::traps;
 use cyclade_os::linux::{
     Arguments, CallResult, Errno, Failure, Fault, HandlerFrame, Kernel, Record, Signal, code,
 };
@@ -54,8 +55,10 @@ pub fn fault(trap: Trap, pc: u64, machine: &mut dyn Machine) -> Fault {
     machine.set_pc(next);
     let usual = Fault::usual(trap, next);
     match trap {
-        Trap::Software(pal::GENTRAP) => generated_trap(machine.registers()[FIRST_ARGUMENT], usual),
-        Trap::Software(pal::BUGCHK) => {
+        Trap::Software(traps::GENTRAP) => {
+            generated_trap(machine.registers()[FIRST_ARGUMENT], usual)
+        }
+        Trap::Software(traps::BUGCHK) => {
             Fault { code: code::TRAP_UNK, cause: "bugchk".into(), ..usual }
         }
         // The kernel cannot tell this from any other trap that it may not complete.

@@ -2,7 +2,8 @@
 
 use super::Lowering;
 use crate::encoding::Field::{A, B, C};
-use crate::registers::{self, INTERRUPT_FLAG, RETURN_STACK_TOP, UNIQUE, pal};
+use crate::registers::{self, INTERRUPT_FLAG, RETURN_STACK_TOP, UNIQUE};
+use crate::traps;
 use cyclade_sim_core::Trap;
 use cyclade_sim_core::ir::{Binary, Link, Value};
 use cyclade_sim_core::predict::{Counter, ReturnStack};
@@ -68,7 +69,7 @@ impl Lowering<'_> {
 
     fn branch_if(&mut self, passes: Value) {
         let counter =
-            Counter { index: (self.pc / 4 % self.figures.branch_counters) as u16, history_mask: 0 };
+            Counter { index: (self.pc / 4 % self.core.branch_counters) as u16, history_mask: 0 };
         self.ir.branch(passes, self.word.target(self.pc, 21), Some(counter));
     }
 
@@ -83,7 +84,7 @@ impl Lowering<'_> {
     }
 
     fn return_stack(&self) -> ReturnStack {
-        ReturnStack { top: RETURN_STACK_TOP, depth: self.figures.return_stack }
+        ReturnStack { top: RETURN_STACK_TOP, depth: self.core.return_stack }
     }
 
     fn save_return_address(&mut self, link: Link) {
@@ -119,14 +120,14 @@ impl Lowering<'_> {
 
     pub fn call_pal(&mut self) {
         match self.word.pal_function() {
-            pal::CALLSYS => self.ir.trap(&Trap::SystemCall),
-            pal::RDUNIQUE => self.ir.write(registers::integer(0), self.ir.read(UNIQUE)),
-            pal::WRUNIQUE => self.ir.write(UNIQUE, self.ir.read(registers::integer(16))),
+            traps::CALLSYS => self.ir.trap(&Trap::SystemCall),
+            traps::RDUNIQUE => self.ir.write(registers::integer(0), self.ir.read(UNIQUE)),
+            traps::WRUNIQUE => self.ir.write(UNIQUE, self.ir.read(registers::integer(16))),
             // A store into code takes effect at once, so there is nothing left to do.
-            pal::IMB => {}
-            pal::BPT => self.ir.trap(&Trap::Software(pal::BPT)),
-            pal::BUGCHK => self.ir.trap(&Trap::Software(pal::BUGCHK)),
-            pal::GENTRAP => self.ir.trap(&Trap::Software(pal::GENTRAP)),
+            traps::IMB => {}
+            traps::BPT => self.ir.trap(&Trap::Software(traps::BPT)),
+            traps::BUGCHK => self.ir.trap(&Trap::Software(traps::BUGCHK)),
+            traps::GENTRAP => self.ir.trap(&Trap::Software(traps::GENTRAP)),
             _ => self.ir.trap(&Trap::Illegal("Linux gives programs no such PAL call")),
         }
     }

@@ -159,7 +159,7 @@ impl Lowering<'_> {
 
     /// Clears the bits of the extensions that are present.
     pub fn architecture_mask(&mut self) {
-        let result = self.ir.and(self.second(), !u64::from(self.figures.bwx));
+        let result = self.ir.and(self.second(), !u64::from(self.core.bwx));
         self.set_integer(C, result);
     }
 

@@ -1,6 +1,7 @@
 //! What each instruction computes, in the semantic IR.
 
 mod control;
+mod float;
 mod integer;
 mod memory;
 
@@ -8,18 +9,40 @@ pub use control::Test;
 pub use integer::Half;
 
 use crate::encoding::{Extension, Field, Meaning, Row, Word};
-use crate::float;
-use crate::model::Figures;
 use crate::registers::{self, ZERO};
 use cyclade_sim_core::ir::{Builder, Value};
 use cyclade_sim_core::{Slot, Trap};
+
+/// What an instruction's IR depends on in the processor that runs it.
+#[derive(Clone, Copy)]
+pub struct Core {
+    /// Whether it has [`Extension::Bwx`].
+    pub bwx: bool,
+    pub branch_counters: u64,
+    pub return_stack: u64,
+}
+
+/// Writes the IR of the instruction `word` at `pc`, whose row this is, or the trap that says why
+/// `core` cannot run it.
+pub fn lower(ir: &mut Builder, word: Word, row: Option<&Row>, pc: u64, core: Core) {
+    let Some(row) = row else {
+        return ir.trap(&Trap::Illegal("it is not a user-mode Alpha instruction"));
+    };
+    let mut lowering = Lowering { ir, word, pc, core };
+    match row.meaning {
+        _ if row.needs_bwx && !core.bwx => lowering.ir.trap(Extension::Bwx.missing()),
+        Meaning::Absent(extension) => lowering.ir.trap(extension.missing()),
+        Meaning::Lower(lower) => lower(&mut lowering),
+        Meaning::Float(operation) => lowering.operate_on_floats(operation),
+    }
+}
 
 /// One instruction on its way into the IR.
 pub struct Lowering<'a> {
     pub ir: &'a mut Builder,
     pub word: Word,
     pub pc: u64,
-    pub figures: &'a Figures,
+    core: Core,
 }
 
 impl Extension {
@@ -45,23 +68,6 @@ impl Extension {
 }
 
 impl Lowering<'_> {
-    /// Lowers the instruction, whose row this is.
-    pub fn lower(&mut self, row: Option<&Row>) {
-        let Some(row) = row else {
-            return self.ir.trap(&Trap::Illegal("it is not a user-mode Alpha instruction"));
-        };
-        match row.meaning {
-            _ if row.needs_bwx && !self.figures.bwx => self.ir.trap(Extension::Bwx.missing()),
-            Meaning::Absent(extension) => self.ir.trap(extension.missing()),
-            Meaning::Lower(lower) => lower(self),
-            Meaning::Float(operation) => {
-                let (a, b) = (self.float(Field::A), self.float(Field::B));
-                let result = float::operate(self.ir, operation, self.word.qualifiers(), a, b);
-                self.set_float(Field::C, result);
-            }
-        }
-    }
-
     fn slot(&self, field: Field, bank: fn(u8) -> Slot) -> Option<Slot> {
         let number = self.word.register(field);
         (number != ZERO).then(|| bank(number))
@@ -90,28 +96,5 @@ impl Lowering<'_> {
     /// Rb or the literal, in an operate instruction.
     fn second(&self) -> Value {
         self.word.literal().map_or(self.integer(Field::B), |literal| u64::from(literal).into())
-    }
-
-    /// Joins the top `count` bits of Fa, perhaps inverted, to the rest of Fb.
-    pub fn copy_top_bits(&mut self, count: u32, invert: bool) {
-        let (a, b) = (self.float(Field::A), self.float(Field::B));
-        let top = u64::MAX << (64 - count);
-        let mut result = b;
-        if a != b {
-            let (high, low) = (self.ir.and(a, top), self.ir.and(b, !top));
-            result = self.ir.or(high, low);
-        }
-        let result = self.ir.xor(result, if invert { top } else { 0 });
-        self.set_float(Field::C, result);
-    }
-
-    pub fn read_fpcr(&mut self) {
-        let value = float::read_fpcr(self.ir);
-        self.set_float(Field::A, value);
-    }
-
-    pub fn write_fpcr(&mut self) {
-        let value = self.float(Field::A);
-        float::write_fpcr(self.ir, value);
     }
 }

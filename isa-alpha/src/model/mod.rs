@@ -13,8 +13,8 @@ mod timing;
 pub use figures::Figures;
 
 use crate::encoding::{Row, Word};
-use crate::lower::Lowering;
-use crate::print::print;
+use crate::lower::{Core, lower};
+use crate::syntax::instruction_text;
 use caches::{Caches, WRITE_BLOCK};
 use cyclade_sim_core::ir::Builder;
 use cyclade_sim_core::{
@@ -76,12 +76,13 @@ impl Processor for Alpha {
         let (group, position) =
             (words.map(|word| (word, Row::of(word))), (pc % GROUP / 4) as usize);
         let (word, row) = group[position];
-        Lowering { ir, word, pc, figures: &self.figures }.lower(row);
+        let Figures { bwx, branch_counters, return_stack, .. } = self.figures;
+        lower(ir, word, row, pc, Core { bwx, branch_counters, return_stack });
         Ok(Timing::new(group, position, &self.figures))
     }
 
     fn disassemble(&self, code: &mut Fetcher) -> Result<String, MemoryFault> {
-        Ok(print(Word(u32::from_le_bytes(code.take()?)), code.pc()))
+        Ok(instruction_text(Word(u32::from_le_bytes(code.take()?)), code.pc()))
     }
 
     #[inline]

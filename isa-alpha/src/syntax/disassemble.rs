@@ -1,9 +1,9 @@
 //! Code as lines that assemble again, with relocations written as operators.
 
 use super::operators::{Meaning, OPERATORS};
+use super::print::Decoded;
 use super::relocations::{BRADDR, BRSGP, ELF_LITERAL, GPDISP, HINT, LITUSE, NEXT, TLSGD, TLSLDM};
 use crate::encoding::{Operand, Word};
-use crate::print::Decoded;
 use cyclade_assembler::{Code, Line, Relocation};
 use rustc_hash::{FxHashMap, FxHashSet};
 

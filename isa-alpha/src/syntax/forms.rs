@@ -2,10 +2,11 @@
 
 use super::arguments::{Argument, Arguments, RETURN_ADDRESS, STACK_POINTER, Values};
 use super::encode::{self, Encoded};
-use super::macros::{self, Expansion};
+use super::expansions::{self, Expansion};
 use crate::encoding::{Bank, Field, Operand, QUALIFIER_SHIFT, Row};
-use crate::registers::{ZERO, pal};
+use crate::registers::ZERO;
 use crate::table::TABLE;
+use crate::traps;
 use Slot::{Fixed, Given};
 use cyclade_assembler::{Expression, Problem, Span};
 use rustc_hash::FxHashMap;
@@ -60,13 +61,13 @@ const USUAL: &[Alias] = &[
     ("jsr",     "jsr",      &[FIRST, SECOND, number(0)]),
     ("halt",    "call_pal", &[number(0x00)]),
     ("draina",  "call_pal", &[number(0x02)]),
-    ("bpt",     "call_pal", &[number(pal::BPT)]),
-    ("bugchk",  "call_pal", &[number(pal::BUGCHK)]),
+    ("bpt",     "call_pal", &[number(traps::BPT)]),
+    ("bugchk",  "call_pal", &[number(traps::BUGCHK)]),
     ("callsys", "call_pal", &[number(0x83)]),
     ("imb",     "call_pal", &[number(0x86)]),
     ("rduniq",  "call_pal", &[number(0x9e)]),
     ("wruniq",  "call_pal", &[number(0x9f)]),
-    ("gentrap", "call_pal", &[number(pal::GENTRAP)]),
+    ("gentrap", "call_pal", &[number(traps::GENTRAP)]),
 ];
 
 /// The aliases that are only read.
@@ -205,7 +206,7 @@ static MNEMONICS: LazyLock<FxHashMap<String, Mnemonic>> = LazyLock::new(|| {
         all.entry(name).or_insert(mnemonic);
     }
     all.insert("jcr".to_owned(), all["jsr_coroutine"].clone());
-    for &(names, expansion) in macros::EXPANSIONS {
+    for &(names, expansion) in expansions::EXPANSIONS {
         for &name in names {
             all.entry(name.to_owned()).or_default().expansion = Some(expansion);
         }

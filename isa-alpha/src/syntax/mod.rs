@@ -3,15 +3,17 @@
 pub(crate) mod arguments;
 mod directives;
 mod disassemble;
-pub(crate) mod encode;
-pub(crate) mod forms;
-mod macros;
+mod encode;
+mod expansions;
+mod forms;
 mod operators;
+mod print;
 pub(crate) mod relocations;
 mod target;
 #[cfg(test)]
 mod tests;
 
+pub use print::instruction_text;
 pub use target::AlphaTarget;
 
 use crate::encoding::{Bank, Extension, Row};
@@ -37,7 +39,7 @@ pub struct AlphaSyntax {
     /// The function that `.ent` opened.
     function: Option<SymbolId>,
     sequences: Sequences,
-    constants: macros::Constants,
+    constants: expansions::Constants,
     /// The names that were read as registers though they had no `$`.
     bare_registers: BTreeMap<String, Span>,
 }
@@ -57,7 +59,7 @@ impl AlphaSyntax {
             global_pointer: arguments::GLOBAL_POINTER,
             function: None,
             sequences: Sequences::default(),
-            constants: macros::Constants::default(),
+            constants: expansions::Constants::default(),
             bare_registers: BTreeMap::new(),
         }
     }

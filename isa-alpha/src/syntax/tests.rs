@@ -1,8 +1,8 @@
+use super::encode::decode;
+use super::forms::Form;
+use super::print::{Decoded, instruction_text};
 use super::{AlphaSyntax, AlphaTarget};
 use crate::encoding::{QUALIFIER_SHIFT, Row, Word};
-use crate::print::{Decoded, print};
-use crate::syntax::encode::decode;
-use crate::syntax::forms::Form;
 use crate::table::TABLE;
 use cyclade_assembler::{
     Assembly, Diagnostics, Input, Object, Options, Source, assemble, disassemble, link,
@@ -42,7 +42,7 @@ fn round_trip(all: &[u32]) -> String {
     let again = words(&listing);
     assert_eq!(again.len(), all.len());
     for (&word, again) in all.iter().zip(again) {
-        assert_eq!(again, word, "{}", print(Word(word), 0));
+        assert_eq!(again, word, "{}", instruction_text(Word(word), 0));
     }
     listing
 }
@@ -107,7 +107,7 @@ fn instructions_have_the_words_of_the_architecture_manual() {
         ("mf_fpcr $f1", 0x5c21_04a1),
         ("rpcc $1", 0x603f_c000),
     ] {
-        assert_eq!((words(text), &*print(Word(word), 0)), (vec![word], text));
+        assert_eq!((words(text), &*instruction_text(Word(word), 0)), (vec![word], text));
     }
 }
 

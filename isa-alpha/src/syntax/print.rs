@@ -1,12 +1,12 @@
 //! An instruction as text, in GNU syntax.
 
+use super::arguments::{Argument, Values};
+use super::encode::decode;
+use super::forms::{Form, qualified, usual};
 use crate::encoding::{Bank, Operand, Row, Word};
-use crate::syntax::arguments::{Argument, Values};
-use crate::syntax::encode::decode;
-use crate::syntax::forms::{Form, qualified, usual};
 
 /// The instruction `word` at address `pc`, with its target as an address.
-pub fn print(word: Word, pc: u64) -> String {
+pub fn instruction_text(word: Word, pc: u64) -> String {
     let Some(decoded) = Decoded::of(word) else {
         return format!(".long {:#010x}", word.0);
     };
