@@ -1,8 +1,6 @@
 //! What a row of the instruction table says, and how operands lie in an instruction word.
 
 use crate::lower::Lowering;
-use crate::table::TABLE;
-use std::sync::LazyLock;
 
 /// The layouts of an instruction word, by their names in the SPU ISA manual.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -255,24 +253,6 @@ pub struct Row {
 }
 
 impl Row {
-    /// The row of an instruction word.
-    pub fn of(word: u32) -> Option<&'static Self> {
-        static BY_TOP_BITS: LazyLock<Vec<Option<&Row>>> = LazyLock::new(|| {
-            let mut rows = vec![None; 1 << 11];
-            for row in TABLE {
-                let spread = 1 << (11 - row.format.opcode_bits());
-                rows[(row.bits() >> 21) as usize..][..spread].fill(Some(row));
-            }
-            rows
-        });
-        BY_TOP_BITS[(word >> 21) as usize]
-    }
-
-    /// The row with this mnemonic.
-    pub fn named(mnemonic: &str) -> Option<&'static Self> {
-        TABLE.iter().find(|row| row.mnemonic == mnemonic)
-    }
-
     /// Its word when every operand is zero.
     pub const fn bits(&self) -> u32 {
         self.opcode << (32 - self.format.opcode_bits())

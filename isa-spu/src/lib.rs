@@ -3,14 +3,17 @@
 
 mod bench;
 pub mod channels;
+mod decode;
 pub mod encoding;
 mod float;
-pub mod lower;
+mod lower;
 mod model;
 pub mod ppe;
 pub mod registers;
+mod routine;
 mod syntax;
 pub mod table;
+pub mod traps;
 
 pub use model::Spu;
 pub use syntax::{SpuSyntax, SpuTarget, instruction_text};

@@ -32,16 +32,6 @@ pub const SIGN: u64 = 1 << 31;
 /// The slots that hold the state of the channels.
 pub const CHANNEL_SLOTS: Range<u16> = 272..512;
 
-/// The numbers of the [`Trap::Software`](cyclade_sim_core::Trap::Software) that instructions raise.
-pub mod traps {
-    /// `stop` or `stopd`. [`STOP_CODE`](super::STOP_CODE) holds its code.
-    pub const STOP: u32 = 0;
-    /// A halt instruction whose condition held.
-    pub const HALT: u32 = 1;
-    /// The stack pointer would pass [`STACK_LIMIT`](super::STACK_LIMIT).
-    pub const STACK_OVERFLOW: u32 = 4;
-}
-
 /// The four words of register `number`, preferred word first.
 pub fn words(registers: &Registers, number: u8) -> [u32; 4] {
     let value = registers.wide(register(number).0);

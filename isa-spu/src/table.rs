@@ -1,6 +1,5 @@
 //! Every instruction: encoding, syntax, timing class and meaning, one to a row.
 
-use crate::channels::lower as channels;
 use crate::encoding::Class::{self, *};
 use crate::encoding::Field::{A, B, FourthTarget, T};
 use crate::encoding::Format::{self, *};
@@ -8,7 +7,7 @@ use crate::encoding::Operand::{self, Displaced, Number, Register, Special};
 use crate::encoding::Role::{Ignored, Read, Update, Write};
 use crate::encoding::{Feature, Immediate, Place, Row};
 use crate::float::{self, Arithmetic::*};
-use crate::lower::{Lowering, Motion, Test};
+use crate::lower::{Lowering, Motion, Test, channels};
 use crate::registers::FPSCR;
 use cyclade_sim_core::ir::Lanes::*;
 use cyclade_sim_core::ir::Lanewise::{Add, And, AndNot, Equal, Or, Xor};

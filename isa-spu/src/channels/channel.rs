@@ -21,7 +21,7 @@ macro_rules! channels {
                 }
             }
 
-            pub(super) fn direction(self) -> Direction {
+            pub(crate) fn direction(self) -> Direction {
                 match self {
                     $(Self::$name => Direction::$direction,)*
                 }
@@ -40,7 +40,7 @@ macro_rules! channels {
 
 /// Whether a program reads a channel or writes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Direction {
+pub(crate) enum Direction {
     Read,
     Write,
 }
@@ -78,12 +78,12 @@ channels! {
 
 impl Channel {
     /// The slot that holds what was last written to a channel that is a plain register.
-    pub(super) const fn slot(self) -> Slot {
+    pub(crate) const fn slot(self) -> Slot {
         Slot(CHANNEL_SLOTS.start + self as u16)
     }
 }
 
 /// The complement of the cycle from which the event status has a count, so that 0 is never.
-pub(super) const EVENT_DUE: Slot = Slot(CHANNEL_SLOTS.start + 32);
+pub(crate) const EVENT_DUE: Slot = Slot(CHANNEL_SLOTS.start + 32);
 /// The trap that the current channel instruction ends with, or 0.
-pub(super) const FOLLOWING_TRAP: Slot = EVENT_DUE.plus(1);
+pub(crate) const FOLLOWING_TRAP: Slot = EVENT_DUE.plus(1);

@@ -8,20 +8,20 @@ mod channel;
 mod events;
 mod fault;
 mod figures;
-pub mod lower;
 pub mod main_memory;
 mod mfc;
 mod polling;
 mod port;
 
 pub use channel::Channel;
+pub(crate) use channel::{Direction, EVENT_DUE, FOLLOWING_TRAP};
 pub use fault::Fault;
 pub use figures::Figures;
 pub use mfc::{Transfer, Way};
 
 use crate::model::causes;
 use crate::registers::{INTERRUPTS_ENABLED, set_words};
-use channel::{Direction, EVENT_DUE, FOLLOWING_TRAP};
+use crate::traps;
 use cyclade_sim_core::{Command, Memory, Registers, Stall};
 use events::{Decrementer, Event, Events};
 use mfc::Mfc;
@@ -33,15 +33,8 @@ use std::collections::VecDeque;
 const NEVER: u64 = u64::MAX;
 /// The words that the inbox holds.
 const INBOX_DEPTH: usize = 4;
-
-/// The numbers of the [`Trap::Software`](cyclade_sim_core::Trap::Software) that channels raise.
-pub mod traps {
-    /// The instruction has completed. It has left [mail](super::Channels::mail), or may have moved
-    /// the [next interrupt](super::next_interrupt).
-    pub const ATTENTION: u32 = 2;
-    /// The instruction has waited until an interrupt, and must be run again afterwards.
-    pub const INTERRUPTED: u32 = 3;
-}
+/// Added to the operand of a command that asks for a channel's count.
+pub(crate) const COUNT: u64 = 1 << 32;
 
 /// The cycle from which an interrupt is due, or `u64::MAX` if none is in sight.
 pub fn next_interrupt(registers: &Registers) -> u64 {
@@ -159,7 +152,7 @@ impl Channels {
         self.settle(now);
         let (count, later) = self.availability(channel, now);
         let ready = if count == 0 { later } else { now };
-        if operand >= lower::COUNT {
+        if operand >= COUNT {
             if ready != NEVER || self.events.due() != NEVER || !self.is_attended {
                 self.note_progress();
             } else if self.polls.is_stuck(pc, registers, memory) {

@@ -1,13 +1,11 @@
-//! Floating point. Ordinary operands are computed inline, and the rest by exact helpers that also
-//! set the FPSCR.
+//! Floating point: exact helpers, which also set the FPSCR. The IR computes ordinary operands
+//! inline, and calls these for the rest.
 //!
 //! The behaviour at the edges is what Andrew Church's cell-spu.s found on a real Cell.
 
-mod double;
-mod estimates;
-mod lower;
-mod shortcuts;
-mod single;
+pub mod double;
+pub mod estimates;
+pub mod single;
 #[cfg(test)]
 mod tests;
 
@@ -19,7 +17,7 @@ use cyclade_sim_core::Registers;
 use cyclade_sim_core::ir::WideHelper;
 
 /// The FPSCR's bits, each within its word.
-mod status {
+pub mod status {
     /// In every word, for the single in that word: an operand or result is not IEEE's.
     pub const DIFFERENT: u32 = 1;
     pub const SINGLE_UNDERFLOW: u32 = 2;
@@ -72,7 +70,7 @@ impl Arithmetic {
     ];
 
     /// A helper's argument: the register fields of `word`, with this in place of the opcode.
-    fn argument(self, word: u32) -> u32 {
+    pub fn argument(self, word: u32) -> u32 {
         word & 0x1f_ffff | (self as u32) << 21
     }
 
@@ -80,16 +78,16 @@ impl Arithmetic {
         Self::ALL[argument as usize >> 21]
     }
 
-    fn is_fused(self) -> bool {
+    pub fn is_fused(self) -> bool {
         !matches!(self, Self::Sum | Self::Difference | Self::Product)
     }
 
     /// Whether its last operand is subtracted.
-    fn subtracts(self) -> bool {
+    pub fn subtracts(self) -> bool {
         matches!(self, Self::Difference | Self::ProductMinus | Self::NegatedMinus)
     }
 
-    fn is_negated(self) -> bool {
+    pub fn is_negated(self) -> bool {
         matches!(self, Self::NegatedPlus | Self::NegatedMinus)
     }
 }

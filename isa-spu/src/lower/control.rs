@@ -4,10 +4,11 @@
 //! Each branch reports whether that guess was right; how soon the hint came is left to the pipeline.
 
 use super::Lowering;
+use super::channels::{event_pending, watch_for_interrupt};
 use crate::LOCAL_STORE;
-use crate::channels::lower::{event_pending, watch_for_interrupt};
 use crate::encoding::{Feature, Field, Operand};
-use crate::registers::{HINT, INTERRUPTS_ENABLED, LINK, SRR0, STOP_CODE, traps};
+use crate::registers::{HINT, INTERRUPTS_ENABLED, LINK, SRR0, STOP_CODE};
+use crate::traps;
 use cyclade_sim_core::Trap;
 use cyclade_sim_core::ir::{Binary, Link, Unary, Value};
 

@@ -2,7 +2,9 @@
 //!
 //! A quadword is one 128-bit number, so the SPU's element 0 is the IR's highest lane.
 
+pub(crate) mod channels;
 mod control;
+mod float;
 mod integer;
 mod memory;
 mod permute;
@@ -14,7 +16,8 @@ pub(crate) use {control::Test, shift::Motion};
 
 use crate::LOCAL_STORE;
 use crate::encoding::{Field, Operand, Place, Row};
-use crate::registers::{SIGN, STACK, STACK_LIMIT, register, traps};
+use crate::registers::{SIGN, STACK, STACK_LIMIT, register};
+use crate::traps;
 use cyclade_sim_core::Trap;
 use cyclade_sim_core::ir::{Builder, Lanes, Lanewise, Link, Shift, Value, Wide};
 

@@ -5,16 +5,14 @@ mod calls;
 mod embedded;
 mod layout;
 mod ps3;
-mod routine;
 mod start;
 
 pub use embedded::{Embedded, embedded_images};
 pub use start::{Abi, Ppe};
 
-use crate::channels::traps::{ATTENTION, INTERRUPTED};
 use crate::channels::{Channel, Channels, Fault, main_memory, next_interrupt};
-use crate::registers::traps::{HALT, STACK_OVERFLOW, STOP};
 use crate::registers::{INTERRUPTS_ENABLED, SIGN, SRR0, STACK_LIMIT, STOP_CODE};
+use crate::traps::{ATTENTION, HALT, INTERRUPTED, STACK_OVERFLOW, STOP};
 use crate::{LOCAL_STORE, Spu};
 use calls::{Call, Group, Services};
 use cyclade_loader::Image;

@@ -1,10 +1,10 @@
 //! What a program is started with.
 
 use super::layout::ARGUMENT_BLOCK;
-use super::routine::CallingConvention;
 use crate::LOCAL_STORE;
 use crate::channels::{Feed, main_memory};
 use crate::registers::{SIGN, STACK_LIMIT, set_words};
+use crate::routine::CallingConvention;
 use cyclade_loader::Image;
 use cyclade_os::linux::{Launch, StartError};
 use cyclade_os::routine::{Call, Invocation, Operand};

@@ -1,8 +1,8 @@
 //! Code as lines that assemble again.
 
-use super::fields::{self, Half};
 use super::names::CHANNELS;
 use super::print::{self, is_relative, number_in};
+use super::relocations::{self, Half};
 use crate::LOCAL_STORE;
 use crate::encoding::{Field, Operand, Place, Row};
 use cyclade_assembler::{Code, Line, Resolution};
@@ -13,7 +13,8 @@ fn has_source(row: &Row, word: u32) -> bool {
     let feature = row.features.iter().find(|it| it.is_set(word)).map_or(0, |it| it.bit);
     let bits = row.operands_of(word).iter().try_fold(row.bits() | feature, |bits, operand| {
         let copied = |field: Field| field.insert(field.extract(word));
-        let number = |immediate| fields::encode(immediate, number_in(immediate, word).into()).ok();
+        let number =
+            |immediate| relocations::encode(immediate, number_in(immediate, word).into()).ok();
         Some(
             bits | match *operand {
                 Operand::Register(field, _) => copied(field),
@@ -43,7 +44,7 @@ impl Writer<'_, '_, '_> {
         let (index, suffix) = self.relocations.iter().find_map(|&index| {
             let relocation = self.code.relocations()[index];
             let (_, suffix) = halves.into_iter().find(|&(half, _)| {
-                fields::deferred(self.row, place, half).is_ok_and(|field| {
+                relocations::deferred(self.row, place, half).is_ok_and(|field| {
                     let is_filled = matches!(field.resolution, Resolution::Relative(_))
                         && self.code.is_local(index);
                     field.relocation == Some(relocation.kind) && !is_filled

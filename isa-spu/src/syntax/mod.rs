@@ -1,11 +1,11 @@
 //! SPU assembly language, as the GNU assembler reads it.
 
+mod arguments;
 mod disassemble;
-mod fields;
-mod mnemonics;
+mod forms;
 mod names;
-mod operands;
 mod print;
+mod relocations;
 mod target;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -50,13 +50,13 @@ impl Syntax for SpuSyntax {
         line: &mut Cursor,
         out: &mut Assembler,
     ) -> Result<bool> {
-        let Some(mnemonic) = mnemonics::find(name) else { return Ok(false) };
+        let Some(mnemonic) = forms::find(name) else { return Ok(false) };
         if mnemonic.row.needs_enhanced_double && !self.enhanced_double {
             // A library may choose at run time, and the GNU assembler has no way to ask for them.
             let problem = Problem::new(span, format!("only the PowerXCell 8i can run `{name}`"));
             out.warn(problem.help("use --cpu spu-edp"));
         }
-        operands::assemble(name, mnemonic, line, out).map(|()| true)
+        arguments::assemble(name, mnemonic, line, out).map(|()| true)
     }
 
     fn directive(&mut self, name: &str, line: &mut Cursor, out: &mut Assembler) -> Result<bool> {
@@ -65,7 +65,7 @@ impl Syntax for SpuSyntax {
     }
 
     fn vocabulary(&self) -> Vec<&'static str> {
-        mnemonics::names().chain(DIRECTIVES.iter().map(|(name, _)| *name)).collect()
+        forms::names().chain(DIRECTIVES.iter().map(|(name, _)| *name)).collect()
     }
 
     fn register(&self, line: &mut Cursor, out: &Assembler) -> Option<u32> {

@@ -1,6 +1,6 @@
 //! The SPU's object files.
 
-use super::{disassemble, fields};
+use super::{disassemble, relocations};
 use crate::LOCAL_STORE;
 use crate::encoding::Row;
 use crate::registers::LINK;
@@ -69,11 +69,15 @@ impl Target for SpuTarget {
     }
 
     fn relocation_names(&self) -> &'static [(u32, &'static str)] {
-        fields::NAMES
+        relocations::NAMES
     }
 
     fn data_relocation(&self, size: usize, is_relative: bool) -> Option<u32> {
-        (size == 4).then_some(if is_relative { fields::SPU_REL32 } else { fields::SPU_ADDR32 })
+        (size == 4).then_some(if is_relative {
+            relocations::SPU_REL32
+        } else {
+            relocations::SPU_ADDR32
+        })
     }
 
     fn table_entry(&self, _: u32) -> &'static [u32] {
@@ -81,7 +85,7 @@ impl Target for SpuTarget {
     }
 
     fn relocate(&self, bytes: &mut [u8], site: &Site, _: &[Site]) -> Result<(), String> {
-        fields::relocate(bytes, site)
+        relocations::relocate(bytes, site)
     }
 
     fn disassemble(&self, code: &mut Code) -> Vec<Line> {

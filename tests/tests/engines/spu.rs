@@ -3,9 +3,9 @@
 use crate::lockstep::{Lockstep, for_seeds, stress_tuning};
 use crate::spu_programs::{START, encode, image};
 use cyclade_isa_spu::encoding::Row;
-use cyclade_isa_spu::registers::{traps, words};
+use cyclade_isa_spu::registers::words;
 use cyclade_isa_spu::table::TABLE;
-use cyclade_isa_spu::{LOCAL_STORE, PROCESSOR_FILES, Spu};
+use cyclade_isa_spu::{LOCAL_STORE, PROCESSOR_FILES, Spu, traps};
 use cyclade_jit::Tuning;
 use cyclade_sim_core::{Deadline, Machine, Parameters, Permissions, ProcessorFile, Stop, Trap};
 use cyclade_tests::{Engine, Guest, Product, workspace};

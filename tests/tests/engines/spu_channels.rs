@@ -4,7 +4,7 @@ use crate::lockstep::{for_seeds, stress_tuning};
 use crate::spu::start;
 use cyclade_assembler::{Input, Options, Source, assemble, link};
 use cyclade_isa_spu::channels::main_memory::ORIGIN;
-use cyclade_isa_spu::channels::traps::ATTENTION;
+use cyclade_isa_spu::traps::ATTENTION;
 use cyclade_isa_spu::{LOCAL_STORE, PROCESSOR_FILES, SpuSyntax, SpuTarget};
 use cyclade_loader::Image;
 use cyclade_sim_core::{Machine, Parameters, ProcessorFile, Stop, Trap};

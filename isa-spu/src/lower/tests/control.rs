@@ -4,7 +4,7 @@ use super::encode;
 use crate::encoding::Feature;
 use crate::lower::lower;
 use crate::registers::*;
-use crate::{LOCAL_STORE, PROCESSOR_FILES, Spu};
+use crate::{LOCAL_STORE, PROCESSOR_FILES, Spu, traps};
 use cyclade_sim_core::ir::{Builder, Exit, Link};
 use cyclade_sim_core::{
     Deadline, Machine, Parameters, Permissions, ProcessorFile, ReferenceEngine, Stop, Trap,

@@ -1,14 +1,17 @@
 //! The floating-point instructions' IR.
 
-use super::shortcuts::signs;
-use super::status::{self, in_word};
-use super::{Arithmetic, double, single};
+mod estimates;
+mod shortcuts;
+
+use super::Lowering;
 use crate::encoding::Field;
-use crate::lower::Lowering;
+use crate::float::status::{self, in_word};
+use crate::float::{Arithmetic, double, single};
 use crate::registers::FPSCR;
 use cyclade_sim_core::ir::Lanes::*;
 use cyclade_sim_core::ir::Lanewise::{self, *};
 use cyclade_sim_core::ir::{Shift, Wide, WideHelper};
+use shortcuts::signs;
 
 const MAGNITUDES: u128 = Of32.splat(!single::SIGN as u64);
 

@@ -5,8 +5,8 @@
 //! something overflows, which makes the error a NaN, or has bits below the least normal number,
 //! which small operands are turned away to prevent.
 
-use super::Arithmetic;
 use crate::encoding::Field;
+use crate::float::Arithmetic;
 use crate::lower::Lowering;
 use cyclade_sim_core::ir::Lanes::{self, *};
 use cyclade_sim_core::ir::Lanewise::{self, *};

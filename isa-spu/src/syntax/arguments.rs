@@ -1,8 +1,8 @@
 //! Reads an instruction's operands, and emits it.
 
-use super::fields::{self, Half};
-use super::mnemonics::Mnemonic;
+use super::forms::Mnemonic;
 use super::names::{Bank, CHANNELS, GENERAL, SPECIAL};
+use super::relocations::{self, Half};
 use crate::encoding::{Field, Immediate, Operand, Place, Role};
 use cyclade_assembler::{Assembler, Cursor, Expression, Problem, Result};
 
@@ -34,14 +34,14 @@ pub fn assemble(name: &str, mnemonic: Mnemonic, line: &mut Cursor, out: &mut Ass
             match value.as_number() {
                 Some(number) => {
                     let number = half.map_or(number, |half| half.of(number));
-                    word |=
-                        fields::encode(immediate, number).map_err(|why| Problem::new(span, why))?;
-                    if let Some(doubt) = fields::doubt(immediate, number) {
+                    word |= relocations::encode(immediate, number)
+                        .map_err(|why| Problem::new(span, why))?;
+                    if let Some(doubt) = relocations::doubt(immediate, number) {
                         out.warn(Problem::new(span, doubt));
                     }
                 }
                 None => {
-                    let field = fields::deferred(row, immediate.place, half);
+                    let field = relocations::deferred(row, immediate.place, half);
                     deferred.push((field.map_err(|why| Problem::new(span, why))?, value, span));
                 }
             }

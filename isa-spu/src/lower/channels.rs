@@ -1,19 +1,18 @@
 //! What the channel instructions compute. A channel that is a plain register is a slot; any other
-//! access is a command to the [`Channels`](super::Channels).
+//! access is a command to the [`Channels`](crate::channels::Channels).
 
-use super::channel::{Channel, Direction, EVENT_DUE, FOLLOWING_TRAP};
-use super::traps;
+use super::Lowering;
 use crate::LOCAL_STORE;
+use crate::channels::{COUNT, Channel, Direction, EVENT_DUE, FOLLOWING_TRAP};
 use crate::encoding::Field;
-use crate::lower::Lowering;
 use crate::registers::{CHANNEL_SLOTS, INTERRUPTS_ENABLED, SRR0};
+use crate::traps;
 use cyclade_sim_core::ir::{Mover, Value};
 use cyclade_sim_core::{Bus, Registers, Trap};
 
 /// Its arguments are the channel's number, an operand and the instruction's address. The operand
 /// is the value to write, or the number of the register to fill, plus [`COUNT`] for `rchcnt`.
 static ACCESS: Mover = Mover { function: access, writes: 0..CHANNEL_SLOTS.end };
-pub(super) const COUNT: u64 = 1 << 32;
 
 fn access(registers: &mut Registers, bus: &mut Bus, arguments: [u64; 3]) -> Result<(), Trap> {
     bus.command(registers, arguments)?;
