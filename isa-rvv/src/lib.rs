@@ -4,15 +4,18 @@
 mod attributes;
 mod bare;
 mod bench;
+mod decode;
 mod encoding;
+mod float;
 mod isa;
 mod linux;
-mod lowering;
+mod lower;
 mod model;
 pub mod registers;
 mod routine;
-mod scalar;
 mod syntax;
+mod table;
+mod traps;
 mod vector;
 
 pub use attributes::least_vlen;

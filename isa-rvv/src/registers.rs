@@ -76,6 +76,3 @@ pub mod status {
     /// On RV64: user mode has 64 bits too.
     pub const UXL: u64 = 2 << 32;
 }
-
-/// The number in [`Trap::Software`](cyclade_sim_core::Trap::Software) for `ebreak`.
-pub const BREAKPOINT: u32 = 3;

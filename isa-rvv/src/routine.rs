@@ -1,7 +1,7 @@
 //! The calling convention, for a routine that runs in machine mode with no operating system.
 
 use crate::registers::{MACHINE, PRIVILEGE, float, integer};
-use crate::syntax::operands::REGISTER_NAMES;
+use crate::syntax::names::REGISTER_NAMES;
 use crate::{Isa, Linux};
 use cyclade_loader::Image;
 use cyclade_os::linux::Abi;

@@ -6,8 +6,8 @@ mod traits;
 
 use crate::encoding::Width;
 use crate::registers::{self, FS, MSTATUS, VECTORS, VL, VS, VTYPE};
-use crate::syntax::operands::{Names, REGISTER_NAMES, VECTOR_TYPE};
-use crate::{Extensions, RiscV, RiscVSyntax, scalar, vector};
+use crate::syntax::names::{Names, REGISTER_NAMES, VECTOR_TYPE};
+use crate::{Extensions, RiscV, RiscVSyntax, decode, vector};
 use cyclade_assembler::Syntax;
 use cyclade_bench::{
     Geometry, PeakTest, Register, TableEntry, Target, Traits, VectorSetting, VectorUnit,
@@ -96,7 +96,7 @@ impl Target for RiscV {
     }
 
     fn instruction_traits(&self, code: &mut Fetcher) -> Traits {
-        let fetched = scalar::fetch(code, self.isa().xlen).ok();
+        let fetched = decode::fetch(code, self.isa().xlen).ok();
         let instruction = fetched.and_then(|fetched| fetched.instruction);
         instruction.map(|instruction| traits::of(&instruction, self.isa())).unwrap_or_default()
     }

@@ -1,8 +1,9 @@
 //! Loops that measure each row of the instruction tables.
 
 use super::DEFAULT_TYPE;
-use crate::encoding::{Bank, Class, Field, Operand, Role, Row, Span, VectorClass, rows};
-use crate::syntax::operands::UNMASKED;
+use crate::encoding::UNMASKED;
+use crate::encoding::{Bank, Class, Field, Operand, Role, Row, Span, VectorClass};
+use crate::table::rows;
 use crate::{Extensions, Isa};
 use cyclade_bench::{Experiment, Kernel, TableEntry};
 

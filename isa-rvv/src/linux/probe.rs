@@ -1,7 +1,7 @@
 //! How a program learns what the processor has: `riscv_hwprobe`, `prctl` and `/proc/cpuinfo`.
 
 use super::Linux;
-use crate::scalar::CACHE_BLOCK;
+use crate::lower::memory::CACHE_BLOCK;
 use crate::{Extensions, Isa, Xlen};
 use cyclade_os::linux::{Abi, Arguments, CallResult, Errno, Kernel};
 

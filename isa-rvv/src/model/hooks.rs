@@ -3,7 +3,7 @@
 use super::detail;
 use super::figures::{DEEPEST_RETURN_STACK, Figures};
 use crate::encoding::Instruction;
-use crate::lowering::Hooks;
+use crate::lower::Hooks;
 use crate::registers::PREDICTORS;
 use cyclade_sim_core::ir::{Binary, Builder, Link, Value};
 use cyclade_sim_core::predict::{Counter, ReturnStack};

@@ -14,8 +14,11 @@ mod tests;
 mod timing;
 mod work;
 
+use crate::decode::fetch;
 use crate::encoding::Class;
-use crate::{Isa, Xlen, scalar};
+use crate::lower::lower;
+use crate::syntax::instruction_text;
+use crate::{Isa, Xlen};
 use caches::Caches;
 use cyclade_sim_core::ir::Builder;
 use cyclade_sim_core::{
@@ -73,13 +76,13 @@ impl Processor for RiscV {
 
     fn decode(&self, code: &mut Fetcher, ir: &mut Builder) -> Result<Timing, MemoryFault> {
         let (pc, isa) = (code.pc(), self.isa());
-        let fetched = scalar::fetch(code, isa.xlen)?;
+        let fetched = fetch(code, isa.xlen)?;
         if let Some(instruction) = &fetched.instruction
             && let Class::Divide(width) = instruction.row.class
         {
             detail::describe_divide(ir, instruction, width, isa.xlen);
         }
-        scalar::lower(ir, &fetched, pc, isa, &self.figures);
+        lower(ir, &fetched, pc, isa, &self.figures);
         let timing =
             fetched.instruction.map(|instruction| Timing::new(&instruction, &self.figures));
         Ok(timing.unwrap_or(Timing::PLAIN))
@@ -87,7 +90,7 @@ impl Processor for RiscV {
 
     fn disassemble(&self, code: &mut Fetcher) -> Result<String, MemoryFault> {
         let (pc, xlen) = (code.pc(), self.isa().xlen);
-        Ok(crate::syntax::print(&scalar::fetch(code, xlen)?, pc, xlen))
+        Ok(instruction_text(&fetch(code, xlen)?, pc, xlen))
     }
 
     #[inline]

@@ -6,9 +6,9 @@
 use super::causes::*;
 use super::figures::{Figures, LONGEST_PENALTY, LONGEST_UNIT};
 use super::sequencer::Plan;
-use super::timing::{Port, Timing, timer};
+use super::timing::{Port, Scoreboard, Timing, timer};
 use crate::encoding::Class;
-use cyclade_sim_core::{Cause, Events, Issue, IssueClock, Outcome, Timers, Usage};
+use cyclade_sim_core::{Cause, Events, Issue, IssueClock, Outcome, Usage};
 
 /// The issue slots, then the units in the order of their timers.
 pub const RESOURCES: &[&str] = &[
@@ -27,9 +27,6 @@ const FIRST_UNIT: u8 = 4;
 
 /// How far ahead the vector unit's timers run. Issue stalls through the rest of a longer operation.
 const HORIZON: u32 = 1024;
-
-/// When each register and unit is ready, tagged with the cause to book a wait for it to.
-pub type Scoreboard = Timers<{ timer::COUNT }>;
 
 /// The pipeline between two instructions.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

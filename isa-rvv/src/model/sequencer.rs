@@ -3,8 +3,7 @@
 use super::causes::*;
 use super::detail::Shape;
 use super::figures::Figures;
-use super::pipeline::Scoreboard;
-use super::timing::{Group, Timing, VectorTiming, timer};
+use super::timing::{Group, Scoreboard, Timing, VectorTiming, timer};
 use super::work::{Unit, Work};
 use crate::encoding::{Addressing, Role, Span, VectorClass};
 use cyclade_sim_core::Cause;

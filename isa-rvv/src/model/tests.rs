@@ -3,7 +3,8 @@
 use super::causes::*;
 use super::*;
 use crate::Extensions;
-use crate::encoding::{Instruction, rows};
+use crate::encoding::Instruction;
+use crate::table::rows;
 use cyclade_sim_core::{
     AccessKind, DataWaits, Filters, MemorySystem, ProcessorFile, Request, Wait,
 };

@@ -4,7 +4,7 @@ use super::causes::*;
 use super::detail::Length;
 use super::figures::Figures;
 use crate::encoding::{Bank, Class, Field, Instruction, Operand, Role, Span, VectorClass, Width};
-use cyclade_sim_core::Cause;
+use cyclade_sim_core::{Cause, Timers};
 
 /// The pipeline's timers: the integer registers from 0, and then these.
 pub mod timer {
@@ -26,6 +26,9 @@ pub mod timer {
     /// A multiple of 8, so that they count down in whole host vectors.
     pub const COUNT: usize = 112;
 }
+
+/// When each register and unit is ready, tagged with the cause to book a wait for it to.
+pub type Scoreboard = Timers<{ timer::COUNT }>;
 
 /// The kinds of issue slot, of which a cycle has a few each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

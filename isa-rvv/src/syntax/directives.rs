@@ -2,7 +2,7 @@
 
 use super::architecture::{self, Architecture};
 use super::relocations::{THREAD_OFFSET_DOUBLE, THREAD_OFFSET_WORD, VARIANT_CALL};
-use super::{RiscVSyntax, RiscVTarget, raw, read};
+use super::{RiscVSyntax, RiscVTarget, arguments, raw};
 use crate::Extensions;
 use crate::attributes::TAG_ARCH;
 use cyclade_assembler::{Assembler, Cursor, Field, Problem, Result};
@@ -30,7 +30,7 @@ fn thread_offset(
     line: &mut Cursor,
     out: &mut Assembler,
 ) -> Result {
-    let pending = read::address(field, line, out)?;
+    let pending = arguments::address(field, line, out)?;
     out.fix(out.position(), field, pending.value, pending.span);
     out.emit(zeros)
 }

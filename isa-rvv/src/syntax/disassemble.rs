@@ -7,8 +7,8 @@ use super::expansions::{RETURN_ADDRESS, TAIL_TEMPORARY};
 use super::print;
 use super::relocations::{ALIGN, BRANCH, CALL_PLT, JAL, OPERATORS, RELAX, RVC_BRANCH, RVC_JUMP};
 use crate::Xlen;
+use crate::decode::Fetched;
 use crate::encoding::Operand;
-use crate::scalar::Fetched;
 use cyclade_assembler::{Code, Line};
 use rustc_hash::FxHashMap;
 

@@ -1,10 +1,10 @@
 //! Writes instructions: compressed where they can be, and lengthened where a branch is too far.
 
+use super::arguments::{Encoded, Pending};
 use super::forms::{self, Form};
-use super::read::{Encoded, Pending};
 use super::{RiscVSyntax, relocations};
 use crate::encoding::{Class, Immediate, Operand};
-use crate::{Extensions, Xlen, scalar};
+use crate::{Extensions, Xlen, decode, table};
 use cyclade_assembler::{Assembler, Expression, Form as Choice, Problem, Result, Span};
 
 /// The bit that gives a branch the opposite condition.
@@ -12,7 +12,7 @@ const OPPOSITE: u32 = 1 << 12;
 
 /// The bytes of an instruction of either length.
 fn bytes_of(bits: &[u8; 4]) -> &[u8] {
-    &bits[..if scalar::is_compressed(bits[0].into()) { 2 } else { 4 }]
+    &bits[..if decode::is_compressed(bits[0].into()) { 2 } else { 4 }]
 }
 
 /// The form of the instruction or alias called `name`, and its word for these operands. That of
@@ -20,7 +20,7 @@ fn bytes_of(bits: &[u8; 4]) -> &[u8] {
 pub fn encode(name: &str, values: &[i64], xlen: Xlen) -> (&'static Form, u32) {
     let forms = &forms::find(name).expect("the instruction exists").forms;
     let form = forms.iter().find(|form| form.exists_at(xlen)).unwrap_or(&forms[0]);
-    let values = values.iter().chain([&super::operands::UNMASKED]);
+    let values = values.iter().chain([&crate::encoding::UNMASKED]);
     let bits = form.operands.iter().zip(values).map(|(&operand, &value)| {
         let operand = if matches!(operand, Operand::Memory(_)) { Operand::Base } else { operand };
         operand.bits_for(value).expect("the operand fits")
@@ -58,7 +58,7 @@ impl RiscVSyntax {
 
     /// The parcel to put in place of `word`, if there is one and it may be used.
     fn shortened(&self, word: u32, out: &Assembler) -> Option<u32> {
-        let parcel = || scalar::compress(word, self.xlen(), self.settings.extensions);
+        let parcel = || table::compress(word, self.xlen(), self.settings.extensions);
         self.compresses(out).then(parcel)?.map(u32::from)
     }
 

@@ -1,11 +1,11 @@
 //! The pseudo-instructions that may take several machine instructions.
 
+use super::arguments::{self, Encoded, Pending, VECTORS, address, end, leading_register, register};
 use super::emit::{encode, verbatim};
-use super::operands::UNMASKED;
-use super::read::{self, Encoded, Pending, VECTORS, address, end, leading_register, register};
 use super::relocations::{self as fields, split};
 use super::{RiscVSyntax, forms};
 use crate::encoding::Bank::Integer;
+use crate::encoding::UNMASKED;
 use crate::encoding::{Class, Immediate, Operand};
 use crate::{Extensions, Xlen};
 use cyclade_assembler::{Assembler, Cursor, Problem, Result};
@@ -77,7 +77,7 @@ impl RiscVSyntax {
 
 fn load_number(syntax: &RiscVSyntax, _: &str, line: &mut Cursor, out: &mut Assembler) -> Result {
     let rd = leading_register(Integer, line, out)?;
-    read::value(&mut { *line }, out)?;
+    arguments::value(&mut { *line }, out)?;
     let number = out.number(line)?;
     end(line)?;
     syntax.put_constant(rd, number, out)
@@ -152,7 +152,7 @@ fn add_thread_pointer(
 ) -> Result {
     let mut next = || leading_register(Integer, line, out);
     let registers = [next()?, next()?, next()?];
-    let mark = read::operator(None, line, out)?;
+    let mark = arguments::operator(None, line, out)?;
     end(line)?;
     syntax.put_pending(name, &registers, Some(mark), out)
 }
@@ -190,7 +190,7 @@ fn compare_with_number(
     let (vd, vs) = (leading_register(VECTORS, line, out)?, leading_register(VECTORS, line, out)?);
     let start = *line;
     let (number, span) = (out.number(line)?, line.since(start));
-    let mask = read::mask(line)?;
+    let mask = arguments::mask(line)?;
     end(line)?;
     let before = number.wrapping_sub(1);
     if Immediate::Signed5.insert(before).is_none() {
@@ -215,7 +215,7 @@ fn at_least_scalar(
     out: &mut Assembler,
 ) -> Result {
     let (vd, vs) = (leading_register(VECTORS, line, out)?, leading_register(VECTORS, line, out)?);
-    let (rs, mask) = (register(Integer, line, out)?, read::mask(line)?);
+    let (rs, mask) = (register(Integer, line, out)?, arguments::mask(line)?);
     let temporary = line.eat(b',').then(|| register(VECTORS, line, out)).transpose()?;
     end(line)?;
     let less = if name == "vmsge.vx" { "vmslt.vx" } else { "vmsltu.vx" };

@@ -2,8 +2,8 @@
 
 use super::aliases::{self, Argument};
 use super::expansions::{self, Expansion};
-use crate::encoding::{Bank, Class, Field, Immediate, Instruction, Operand, Role, Row, rows};
-use crate::scalar::{COMPRESSED, Compressed};
+use crate::encoding::{Bank, Class, Field, Immediate, Instruction, Operand, Role, Row};
+use crate::table::{COMPRESSED, Compressed, rows};
 use crate::{Extensions, Xlen};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;

@@ -5,22 +5,22 @@
 
 mod aliases;
 mod architecture;
+mod arguments;
 mod directives;
 mod disassemble;
 mod drafts;
 mod emit;
 mod expansions;
 pub(crate) mod forms;
-pub(crate) mod operands;
+pub(crate) mod names;
 mod print;
 mod raw;
-mod read;
 mod relocations;
 mod target;
 #[cfg(test)]
 mod tests;
 
-pub use print::print;
+pub use print::instruction_text;
 pub use target::RiscVTarget;
 
 use crate::{Extensions, Isa, Xlen};
@@ -178,7 +178,7 @@ impl Syntax for RiscVSyntax {
     }
 
     fn register(&self, line: &mut Cursor, out: &Assembler) -> Option<u32> {
-        read::any_register(line, out)
+        arguments::any_register(line, out)
     }
 
     fn finish(&mut self, out: &mut Assembler) -> Result {

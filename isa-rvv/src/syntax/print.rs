@@ -1,13 +1,15 @@
 //! One instruction as text that assembles to the same bits under `.option exact`.
 
 use super::forms::{self, Form};
-use super::operands::*;
+use super::names::*;
 use crate::Xlen;
-use crate::encoding::{Bank, Immediate, Operand};
-use crate::scalar::{Compressed, FLOAT_CONSTANTS, Fetched};
+use crate::decode::Fetched;
+use crate::encoding::{Bank, Immediate, Operand, UNMASKED};
+use crate::lower::float::FLOAT_CONSTANTS;
+use crate::table::Compressed;
 
 /// The text of the instruction at `pc`, with a target as its address.
-pub fn print(fetched: &Fetched, pc: u64, xlen: Xlen) -> String {
+pub fn instruction_text(fetched: &Fetched, pc: u64, xlen: Xlen) -> String {
     text(fetched, xlen, None, |distance| {
         format!("{:#x}", pc.wrapping_add_signed(distance) & xlen.mask())
     })

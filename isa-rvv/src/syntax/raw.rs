@@ -1,11 +1,11 @@
 //! `.insn`: an instruction given by its bits, or by a format and its fields.
 
+use super::arguments::{self, Encoded};
 use super::emit::verbatim;
-use super::read::{self, Encoded};
 use super::{Attempts, RiscVSyntax};
+use crate::decode::is_compressed;
 use crate::encoding::Immediate::{B, I, J, S, U};
 use crate::encoding::Operand::{self, Memory, Number, Target};
-use crate::scalar::is_compressed;
 use cyclade_assembler::{Assembler, Cursor, Problem, Result};
 
 /// One field of a format.
@@ -73,18 +73,18 @@ fn fields(
         let start = *line;
         all.bits |= match piece {
             Bits(0, _)
-                if let Some(code) = read::keyword(line, OPCODES.into_iter().chain(FUSED)) =>
+                if let Some(code) = arguments::keyword(line, OPCODES.into_iter().chain(FUSED)) =>
             {
                 code as u32
             }
             Bits(lowest, length) => {
                 (out.count(line, (1 << length) - 1, "this field")? as u32) << lowest
             }
-            Register(lowest) => match read::any_register(line, out) {
+            Register(lowest) => match arguments::any_register(line, out) {
                 Some(number) => (number % 32) << lowest,
                 None => return Err(line.expected("a register")),
             },
-            Popular(lowest) => match read::any_register(line, out).map(|number| number % 32) {
+            Popular(lowest) => match arguments::any_register(line, out).map(|number| number % 32) {
                 Some(number @ 8..16) => (number - 8) << lowest,
                 _ => return Err(start.expected("a register from number 8 to 15")),
             },
@@ -99,7 +99,7 @@ fn fields(
             }
         };
     }
-    read::end(line).map(|()| all)
+    arguments::end(line).map(|()| all)
 }
 
 pub fn instruction(syntax: &mut RiscVSyntax, line: &mut Cursor, out: &mut Assembler) -> Result {

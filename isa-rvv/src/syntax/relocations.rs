@@ -1,9 +1,10 @@
 //! The fields that take a value later, and the relocations that ask a linker to fill them.
 
 use crate::Xlen;
+use crate::decode::is_compressed;
 use crate::encoding::Immediate::{self, B, I, J, S, U};
 use crate::encoding::{Class, Operand};
-use crate::scalar::{Compressed, is_compressed};
+use crate::table::Compressed;
 use cyclade_assembler::Resolution::{self, Absolute, Linker, LinkerBySymbol, Relative};
 use cyclade_assembler::{Field, Site};
 

@@ -83,7 +83,7 @@ impl Target for RiscVTarget {
         let (start, words) = padding.as_rchunks_mut();
         words.fill(nop.to_le_bytes());
         if let Some(parcel) = start.last_chunk_mut() {
-            let short = crate::scalar::compress(nop, self.0, crate::Extensions::C);
+            let short = crate::table::compress(nop, self.0, crate::Extensions::C);
             *parcel = short.expect("there is a compressed nop").to_le_bytes();
         }
     }

@@ -1,5 +1,5 @@
 use super::{RiscVSyntax, RiscVTarget};
-use crate::encoding::rows;
+use crate::table::rows;
 use crate::{Extensions, Isa, Xlen};
 use cyclade_assembler::{
     Assembly, Diagnostics, Input, Object, Options, Source, assemble, disassemble, link,

@@ -2,7 +2,7 @@
 
 use crate::Isa;
 use crate::encoding::{Field, Operand};
-use crate::lowering::Lowering;
+use crate::lower::Lowering;
 use crate::registers::{VILL, VL, VSTART, VTYPE};
 use cyclade_sim_core::ir::Value;
 

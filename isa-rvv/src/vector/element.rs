@@ -1,6 +1,6 @@
 //! The types of elements, and names for them that depend on SEW.
 
-use crate::scalar::float::IntegerType;
+use crate::float::IntegerType;
 use bytemuck::Pod;
 use std::ops::{BitAnd, BitOr};
 

@@ -5,9 +5,9 @@
 use super::configure::VectorType;
 use super::operands::{Facts, Group, Operands};
 use crate::encoding::{Addressing, Class, Role, Span, VectorClass};
+use crate::float::Unit;
 use crate::registers::{FRM, FS, MSTATUS, VS, VTYPE};
-use crate::scalar::float::Unit;
-use crate::scalar::{FLOAT_OFF, VECTOR_OFF};
+use crate::traps::{FLOAT_OFF, VECTOR_OFF};
 use cyclade_sim_core::ir::Helper;
 use cyclade_sim_core::{Registers, Trap};
 

@@ -32,7 +32,7 @@ mod tests;
 pub use configure::grant;
 
 use crate::encoding::{Bank, Class, Field, Operand, Role, Row, VectorClass};
-use crate::lowering::Lowering;
+use crate::lower::Lowering;
 use crate::registers::VTYPE;
 use configure::VectorType;
 use cyclade_sim_core::ir::{Kernel, Value};

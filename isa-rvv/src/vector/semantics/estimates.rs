@@ -3,7 +3,7 @@
 
 use super::float_unit::software::{divide, multiply, square_root};
 use crate::encoding::Width;
-use crate::scalar::float::Unit;
+use crate::float::Unit;
 
 const PRECISION: u32 = 7;
 

@@ -2,8 +2,8 @@
 
 use super::estimates;
 use crate::encoding::Width;
+use crate::float::{IntegerType, Unit, accrue, flag};
 use crate::registers::{FFLAGS, FRM, QUICK_FLOAT};
-use crate::scalar::float::{IntegerType, Unit, accrue, flag};
 use crate::vector::element::Integer;
 use cyclade_float::Rounding;
 use cyclade_sim_core::Registers;

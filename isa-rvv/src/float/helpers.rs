@@ -6,7 +6,7 @@ use super::shortcuts::QUICK_LIMITS;
 use super::{IntegerType, Unit, flag};
 use crate::encoding::{Field, Width};
 use crate::registers::{FFLAGS, FRM, FS, MSTATUS, QUICK_FLOAT, float};
-use crate::scalar::checks::FLOAT_OFF;
+use crate::traps::FLOAT_OFF;
 use cyclade_float::{Class, Finite, Rounding};
 use cyclade_sim_core::ir::{Helper, HelperResult};
 use cyclade_sim_core::{Registers, Trap};

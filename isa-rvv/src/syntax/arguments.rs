@@ -2,11 +2,11 @@
 
 use super::RiscVSyntax;
 use super::forms::Form;
-use super::operands::*;
+use super::names::*;
 use super::relocations::{self, OPERATORS};
 use crate::Xlen;
-use crate::encoding::{Bank, Immediate, Operand};
-use crate::scalar::FLOAT_CONSTANTS;
+use crate::encoding::{Bank, Immediate, Operand, UNMASKED};
+use crate::lower::float::FLOAT_CONSTANTS;
 use cyclade_assembler::{Assembler, Cursor, Expression, Field, Problem, Result, Span};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;

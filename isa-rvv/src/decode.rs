@@ -1,28 +1,30 @@
-//! The scalar instructions, and the way from the bytes of any instruction to its IR.
+//! Reads an instruction of either length, and finds its row.
 
-mod checks;
-mod compressed;
-mod control;
-mod csr;
-pub mod float;
-mod integer;
-mod memory;
-mod table;
-#[cfg(test)]
-mod tests;
+use crate::encoding::{Instruction, Row};
+use crate::table::{Compressed, scalar};
+use crate::{Extensions, Xlen, vector};
+use cyclade_sim_core::{Fetcher, MemoryFault};
+use std::sync::LazyLock;
 
-pub use checks::{FLOAT_OFF, VECTOR_OFF};
-pub use compressed::{COMPRESSED, Compressed, compress};
-pub use csr::CSRS;
-pub use float::lower::FLOAT_CONSTANTS;
-pub use memory::CACHE_BLOCK;
-pub use table::rows;
-
-use crate::encoding::{Class, Instruction};
-use crate::lowering::{Hooks, Lowering};
-use crate::{Extensions, Isa, Xlen};
-use cyclade_sim_core::ir::Builder;
-use cyclade_sim_core::{Fetcher, MemoryFault, Trap};
+impl Instruction {
+    /// The instruction of 32 bits that `word` is, whichever extension it needs.
+    pub fn decode(word: u32, xlen: Xlen) -> Option<Self> {
+        fn by_opcode(rows: &'static [Row]) -> [Vec<&'static Row>; 128] {
+            let mut groups = [const { Vec::new() }; 128];
+            rows.iter().for_each(|row| groups[row.bits as usize % 128].push(row));
+            groups
+        }
+        // Apart, so that a scalar program never builds the vector table.
+        static SCALAR: LazyLock<[Vec<&Row>; 128]> = LazyLock::new(|| by_opcode(scalar::rows()));
+        static VECTOR: LazyLock<[Vec<&Row>; 128]> = LazyLock::new(|| by_opcode(vector::rows()));
+        let find = |groups: &[Vec<&'static Row>; 128]| {
+            let mut group = groups[word as usize % 128].iter().copied();
+            group
+                .find(|row| word & row.mask == row.bits && row.only.is_none_or(|only| only == xlen))
+        };
+        Some(Self { word, length: 4, row: find(&SCALAR).or_else(|| find(&VECTOR))? })
+    }
+}
 
 /// What lies at an address.
 #[derive(Clone, Copy, Debug)]
@@ -66,23 +68,4 @@ pub fn fetch(code: &mut Fetcher, xlen: Xlen) -> Result<Fetched, MemoryFault> {
         bits |= u32::from(u16::from_le_bytes(code.take()?)) << 16;
     }
     Ok(Fetched::decode(bits, xlen))
-}
-
-/// Writes the IR of any instruction, or the trap that says why `isa` cannot run it.
-pub fn lower(ir: &mut Builder, fetched: &Fetched, pc: u64, isa: &Isa, hooks: &dyn Hooks) {
-    let Some(instruction) = fetched.instruction else {
-        return ir.trap(&Trap::Illegal("no instruction has this encoding"));
-    };
-    let missing = fetched.needs - isa.extensions;
-    if !missing.is_empty() {
-        return checks::absence(missing).into_iter().for_each(|trap| ir.trap(trap));
-    }
-    // The other vector instructions check the unit with the rest of their rules.
-    if instruction.row.class == Class::VectorConfigure {
-        checks::require_vector_unit(ir);
-    }
-    if matches!(instruction.row.class, Class::Vector(_)) {
-        hooks.describe_vector(ir, &instruction);
-    }
-    (instruction.row.lower)(&mut Lowering { ir, instruction, pc, isa, hooks });
 }

@@ -1,10 +1,9 @@
 //! The control registers, and the return from a trap.
 
-use super::float::shortcuts::rearm_shortcuts;
 use super::integer::unsigned;
-use super::{checks, control};
+use super::{Lowering, checks, control};
 use crate::encoding::Field::{Rd, Rs1};
-use crate::lowering::Lowering;
+use crate::float::shortcuts::rearm_shortcuts;
 use crate::registers::*;
 use crate::{Extensions, Isa, Xlen};
 use cyclade_sim_core::ir::{Link, Value};

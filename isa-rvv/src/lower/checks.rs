@@ -2,11 +2,9 @@
 
 use crate::Extensions;
 use crate::registers::{FS, MACHINE, MSTATUS, PRIVILEGE, VS};
+use crate::traps::{FLOAT_OFF, VECTOR_OFF};
 use cyclade_sim_core::Trap;
 use cyclade_sim_core::ir::{Builder, Helper};
-
-pub static FLOAT_OFF: Trap = Trap::Illegal("the floating-point unit is off (mstatus.FS is 0)");
-pub static VECTOR_OFF: Trap = Trap::Illegal("the vector unit is off (mstatus.VS is 0)");
 
 macro_rules! absences {
     ($($flag:ident $name:literal $key:literal),* $(,)?) => {

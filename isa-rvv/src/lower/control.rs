@@ -1,8 +1,8 @@
 //! Branches and jumps.
 
+use super::Lowering;
 use crate::encoding::Field::{self, Rd, Rs1, Rs2};
 use crate::encoding::Immediate;
-use crate::lowering::Lowering;
 use cyclade_sim_core::ir::{Binary, Link};
 
 /// The address `distance` bytes on from the instruction.

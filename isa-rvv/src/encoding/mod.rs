@@ -1,9 +1,11 @@
 //! The shape of a row of the instruction tables, and the fields of an instruction word.
 
-use crate::lowering::Lowering;
-use crate::{Extensions, Xlen, scalar, vector};
-use smallvec::{SmallVec, smallvec};
-use std::sync::LazyLock;
+mod bits;
+
+pub use bits::UNMASKED;
+
+use crate::lower::Lowering;
+use crate::{Extensions, Xlen};
 
 /// A register field, by its lowest bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -256,11 +258,6 @@ pub struct Row {
     pub lower: fn(&mut Lowering),
 }
 
-/// Every row. Where patterns overlap, the first wins.
-pub fn rows() -> impl Iterator<Item = &'static Row> + Clone {
-    scalar::rows().iter().chain(vector::rows())
-}
-
 /// One decoded instruction.
 #[derive(Clone, Copy, Debug)]
 pub struct Instruction {
@@ -272,24 +269,6 @@ pub struct Instruction {
 }
 
 impl Instruction {
-    /// The instruction of 32 bits that `word` is, whichever extension it needs.
-    pub fn decode(word: u32, xlen: Xlen) -> Option<Self> {
-        fn by_opcode(rows: &'static [Row]) -> [Vec<&'static Row>; 128] {
-            let mut groups = [const { Vec::new() }; 128];
-            rows.iter().for_each(|row| groups[row.bits as usize % 128].push(row));
-            groups
-        }
-        // Apart, so that a scalar program never builds the vector table.
-        static SCALAR: LazyLock<[Vec<&Row>; 128]> = LazyLock::new(|| by_opcode(scalar::rows()));
-        static VECTOR: LazyLock<[Vec<&Row>; 128]> = LazyLock::new(|| by_opcode(vector::rows()));
-        let find = |groups: &[Vec<&'static Row>; 128]| {
-            let mut group = groups[word as usize % 128].iter().copied();
-            group
-                .find(|row| word & row.mask == row.bits && row.only.is_none_or(|only| only == xlen))
-        };
-        Some(Self { word, length: 4, row: find(&SCALAR).or_else(|| find(&VECTOR))? })
-    }
-
     pub fn register(&self, field: Field) -> u8 {
         (self.word >> field as u32) as u8 & 31
     }
@@ -297,43 +276,5 @@ impl Instruction {
     /// Whether it is a vector instruction under `v0.t`.
     pub fn is_masked(&self) -> bool {
         self.row.operands.contains(&Operand::Mask) && self.word & 1 << 25 == 0
-    }
-}
-
-/// Part of a number: its lowest bit in the word, its lowest bit in the value, and its length.
-type Piece = (u32, u32, u32);
-
-impl Immediate {
-    /// Whether it is signed, and its pieces.
-    pub fn layout(self) -> (bool, SmallVec<[Piece; 4]>) {
-        match self {
-            Self::I => (true, smallvec![(20, 0, 12)]),
-            Self::S => (true, smallvec![(7, 0, 5), (25, 5, 7)]),
-            Self::B => (true, smallvec![(8, 1, 4), (25, 5, 6), (7, 11, 1), (31, 12, 1)]),
-            Self::U => (false, smallvec![(12, 0, 20)]),
-            Self::J => (true, smallvec![(21, 1, 10), (20, 11, 1), (12, 12, 8), (31, 20, 1)]),
-            Self::Shift(bits) => (false, smallvec![(20, 0, bits.into())]),
-            Self::Unsigned5 => (false, smallvec![(15, 0, 5)]),
-            Self::Signed5 => (true, smallvec![(15, 0, 5)]),
-            Self::Unsigned6 => (false, smallvec![(15, 0, 5), (26, 5, 1)]),
-            Self::Prefetch => (true, smallvec![(25, 5, 7)]),
-        }
-    }
-
-    /// Its value in `word`.
-    pub fn extract(self, word: u32) -> i64 {
-        let (signed, pieces) = self.layout();
-        let value = pieces
-            .iter()
-            .map(|&(from, to, bits)| (word >> from & ((1 << bits) - 1)) << to)
-            .sum::<u32>();
-        let unused = 32 - pieces.last().map_or(0, |&(_, to, bits)| to + bits);
-        if signed { ((value << unused) as i32 >> unused).into() } else { value.into() }
-    }
-
-    /// The bits of a word that hold `value`, if it fits.
-    pub fn insert(self, value: i64) -> Option<u32> {
-        let place = |&(to, from, bits): &Piece| ((value >> from) as u32 & ((1 << bits) - 1)) << to;
-        Some(self.layout().1.iter().map(place).sum()).filter(|&word| self.extract(word) == value)
     }
 }

@@ -1,6 +1,6 @@
 //! The instructions of 16 bits. Expansion and compression both read the one table.
 
-use super::table::{F_LOAD, F_STORE, LOAD, STORE, X1, X2, XD};
+use super::scalar::{F_LOAD, F_STORE, LOAD, STORE, X1, X2, XD};
 use crate::encoding::Field::{self, Rd, Rs1, Rs2};
 use crate::encoding::Operand::{Memory, Number, Target};
 use crate::encoding::{Immediate, Instruction, Operand};

@@ -1,10 +1,10 @@
 //! Loads, stores, atomics and cache blocks.
 
+use super::Lowering;
 use super::integer::unsigned;
 use crate::Xlen;
 use crate::encoding::Field::{Rs1, Rs2};
 use crate::encoding::{Class, Immediate, Width};
-use crate::lowering::Lowering;
 use crate::registers::RESERVATION;
 use cyclade_sim_core::ir::{Access, Binary, Lanes, Misalignment, Unary, Value};
 

@@ -1,8 +1,19 @@
-//! What the scalar and the vector semantics share.
+//! What each scalar instruction computes, in the semantic IR, and what the vector ones share with them.
 
-use crate::encoding::{Field, Immediate, Instruction};
-use crate::registers::{float, integer};
+pub mod checks;
+pub mod control;
+pub mod csr;
+pub mod float;
+pub mod integer;
+pub mod memory;
+#[cfg(test)]
+mod tests;
+
+use crate::decode::Fetched;
+use crate::encoding::{Class, Field, Immediate, Instruction};
+use crate::registers;
 use crate::{Isa, Xlen};
+use cyclade_sim_core::Trap;
 use cyclade_sim_core::ir::{Builder, Link, Unary, Value};
 use cyclade_sim_core::predict::Counter;
 
@@ -30,6 +41,25 @@ pub trait Hooks {
     fn time(&self, ir: &mut Builder, cycle: Value) -> Value;
 }
 
+/// Writes the IR of any instruction, or the trap that says why `isa` cannot run it.
+pub fn lower(ir: &mut Builder, fetched: &Fetched, pc: u64, isa: &Isa, hooks: &dyn Hooks) {
+    let Some(instruction) = fetched.instruction else {
+        return ir.trap(&Trap::Illegal("no instruction has this encoding"));
+    };
+    let missing = fetched.needs - isa.extensions;
+    if !missing.is_empty() {
+        return checks::absence(missing).into_iter().for_each(|trap| ir.trap(trap));
+    }
+    // The other vector instructions check the unit with the rest of their rules.
+    if instruction.row.class == Class::VectorConfigure {
+        checks::require_vector_unit(ir);
+    }
+    if matches!(instruction.row.class, Class::Vector(_)) {
+        hooks.describe_vector(ir, &instruction);
+    }
+    (instruction.row.lower)(&mut Lowering { ir, instruction, pc, isa, hooks });
+}
+
 /// One instruction on its way into the IR.
 pub struct Lowering<'a> {
     pub ir: &'a mut Builder,
@@ -47,12 +77,12 @@ impl Lowering<'_> {
     pub fn integer(&self, field: Field) -> Value {
         match self.instruction.register(field) {
             0 => 0.into(),
-            number => Value::Slot(integer(number)),
+            number => Value::Slot(registers::integer(number)),
         }
     }
 
     pub fn float(&self, field: Field) -> Value {
-        Value::Slot(float(self.instruction.register(field)))
+        Value::Slot(registers::float(self.instruction.register(field)))
     }
 
     /// Writes the low XLEN bits of `value` to the integer register Rd.
@@ -67,12 +97,12 @@ impl Lowering<'_> {
     pub fn set_extended(&mut self, value: Value) {
         match self.instruction.register(Field::Rd) {
             0 => {}
-            number => self.ir.write(integer(number), value),
+            number => self.ir.write(registers::integer(number), value),
         }
     }
 
     /// Writes 64 bits to the floating-point register Rd.
     pub fn set_float(&mut self, value: Value) {
-        self.ir.write(float(self.instruction.register(Field::Rd)), value);
+        self.ir.write(registers::float(self.instruction.register(Field::Rd)), value);
     }
 }

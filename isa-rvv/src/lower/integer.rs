@@ -1,9 +1,9 @@
 //! Integer arithmetic. On RV32 every operation works as its W form does on RV64.
 
+use super::Lowering;
 use crate::Xlen;
 use crate::encoding::Field::{Rs1, Rs2};
 use crate::encoding::{Immediate, Operand};
-use crate::lowering::Lowering;
 use cyclade_sim_core::ir::Binary::{self, *};
 use cyclade_sim_core::ir::{Helper, Unary, Value};
 

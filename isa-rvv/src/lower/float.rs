@@ -2,13 +2,12 @@
 //!
 //! Moves and sign injections, like loads and stores, do not check that the unit is on.
 
-use super::Unit;
-use super::helpers::{self, Form};
-use super::shortcuts::{self, Shortcut};
+use super::{Lowering, integer};
 use crate::encoding::Field::{Rs1, Rs2, Rs3};
 use crate::encoding::{Bank, Operand, Width};
-use crate::lowering::Lowering;
-use crate::scalar::integer;
+use crate::float::Unit;
+use crate::float::helpers::{self, Form};
+use crate::float::shortcuts::{self, Shortcut};
 use cyclade_float::Rounding;
 use cyclade_sim_core::ir::{Binary, Builder, Helper, Unary, Value};
 

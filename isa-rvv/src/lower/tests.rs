@@ -1,7 +1,12 @@
 //! Single instructions, from their bits to their results.
 
+use super::csr::CSRS;
 use super::*;
+use crate::Extensions;
+use crate::decode::is_compressed;
 use crate::registers::{self, *};
+use crate::table::scalar::rows;
+use crate::table::*;
 use cyclade_sim_core::Registers;
 use cyclade_sim_core::ir::{Exit, Link, Op, Semantics, Value, evaluate};
 use cyclade_sim_core::predict::Counter;

@@ -1,11 +1,5 @@
 //! The scalar instructions of 32 bits, one to a row. A row's mask is whatever its operands leave.
 
-use super::csr::{self, Update};
-use super::float::lower::{self as float, Sign};
-use super::float::{helpers, shortcuts};
-use super::integer::*;
-use super::memory::*;
-use super::{checks, control};
 use crate::Extensions as E;
 use crate::Xlen::{self, Rv32, Rv64};
 use crate::encoding::Class::*;
@@ -13,8 +7,13 @@ use crate::encoding::Field::{Rd, Rs1, Rs2, Rs3};
 use crate::encoding::Operand::*;
 use crate::encoding::Width::{Double, Half, Word};
 use crate::encoding::{Bank, Class, Immediate, Operand, Role, Row, Width};
-use crate::lowering::Lowering;
-use crate::registers::BREAKPOINT;
+use crate::float::{helpers, shortcuts};
+use crate::lower::csr::{self, Update};
+use crate::lower::float::{self, Sign};
+use crate::lower::integer::*;
+use crate::lower::memory::*;
+use crate::lower::{Lowering, checks, control};
+use crate::traps::BREAKPOINT;
 use cyclade_sim_core::Trap;
 use cyclade_sim_core::ir::Binary::{self as Op, *};
 use cyclade_sim_core::ir::Unary;
