@@ -1,10 +1,13 @@
 //! Words to instructions.
 
-use crate::instruction::{Instruction, MOST_OPERANDS, MOST_WORDS};
-use crate::operand::{
+use crate::encoding::operand::{
     Amount, Base, Displacement, Index, Indexed, Indirection, Memory, Mode, Operand, Size,
 };
-use crate::table::{self, Availability, Field, Form, Order, Place};
+use crate::encoding::{
+    Availability, Field, Form, Instruction, MOST_OPERANDS, MOST_WORDS, Order, Place,
+};
+use crate::table::forms;
+use std::sync::LazyLock;
 
 /// A processor whose instructions can be run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,6 +97,21 @@ pub fn decode_any<E>(
     }
 }
 
+/// The forms that agree with the top ten bits of a first word, in order.
+fn candidates(word: u16) -> &'static [&'static Form] {
+    static INDEX: LazyLock<Vec<Vec<&Form>>> = LazyLock::new(|| {
+        let mut index = vec![Vec::new(); 1 << 10];
+        for form in forms() {
+            let (fixed, free) = (form.bits as u16 >> 6, !(form.mask as u16) >> 6);
+            let subsets =
+                std::iter::successors(Some(free), |subset| Some(subset.checked_sub(1)? & free));
+            subsets.for_each(|subset| index[usize::from(fixed | subset)].push(form));
+        }
+        index
+    });
+    &INDEX[usize::from(word >> 6)]
+}
+
 enum Failure<E> {
     Fetch(E),
     Undefined(Reason),
@@ -160,7 +178,7 @@ impl<E, F: FnMut() -> Result<u16, E>> Reader<F> {
     fn form(&mut self) -> Result<&'static Form, Failure<E>> {
         let first = self.word()?;
         let mut known = false;
-        for &form in table::candidates(first) {
+        for &form in candidates(first) {
             // Most floating-point forms differ from the right one in a second word already read.
             let contradicted = self.fetched > 1
                 && self.words[1] & (form.mask >> 16) as u16 != (form.bits >> 16) as u16;
@@ -314,7 +332,7 @@ impl<E, F: FnMut() -> Result<u16, E>> Reader<F> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::operation::{Alu, Condition, Function, Operation, Sign};
+    use crate::encoding::operation::{Alu, Condition, Function, Operation, Sign};
 
     fn decoded(words: &[u16]) -> Result<Instruction, Undefined> {
         let mut rest = words.iter().copied();

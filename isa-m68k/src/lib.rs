@@ -3,23 +3,24 @@
 
 mod bench;
 pub mod decode;
-pub mod encode;
-pub mod fpu;
-pub mod instruction;
-pub mod linux;
-pub mod lower;
-pub mod model;
-pub mod operand;
-pub mod operation;
-pub mod print;
+pub mod encoding;
+pub mod float;
+mod linux;
+mod lower;
+mod model;
 pub mod registers;
 mod routine;
-pub mod syntax;
+mod syntax;
 pub mod table;
 pub mod traps;
 
+pub use linux::Linux;
 pub use model::M68k;
 pub use routine::BareMachine;
+pub use syntax::{M68kSyntax, M68kTarget, instruction_text};
+
+/// The machine number in an m68k ELF file.
+pub const ELF_MACHINE: u16 = 4;
 
 /// The built-in processor files. The first is the default.
 pub const PROCESSOR_FILES: &[&str] = &[
@@ -28,6 +29,3 @@ pub const PROCESSOR_FILES: &[&str] = &[
     include_str!("../processors/a1200.toml"),
     include_str!("../processors/a4000.toml"),
 ];
-
-/// The machine number in an m68k ELF file.
-pub const ELF_MACHINE: u16 = 4;

@@ -44,7 +44,7 @@ pub fn named(name: &str, is_finite: bool, vlen: u64) -> Option<Processor> {
         }
         "68020" => {
             let processor = m68k::M68k::new(&parameters(&m68k::PROCESSOR_FILES[..1])).unwrap();
-            let syntax = |own: &m68k::M68k| m68k::syntax::M68kSyntax::new(own.model());
+            let syntax = |own: &m68k::M68k| m68k::M68kSyntax::new(own.model());
             (Box::new(targets::M68k::new()), Arc::new(Simulated { processor, syntax }), "m68k")
         }
         "spu" | "spu-edp" => {

@@ -1,7 +1,7 @@
 //! The registers of the 68020 and its floating-point unit, in the layout that gdb has built in.
 
 use super::description::{Description, Register};
-use cyclade_isa_m68k::fpu::State;
+use cyclade_isa_m68k::float::State;
 use cyclade_isa_m68k::registers::{general, set_status, status};
 use cyclade_loader::Format;
 use cyclade_sim_core::Registers;

@@ -6,8 +6,7 @@ use crate::tune::rules::{self, Rules};
 use crate::{Call, Error, Run, debugger, system};
 use cyclade_compiler::model::Simulated;
 use cyclade_compiler::targets;
-use cyclade_isa_m68k::syntax::{M68kSyntax, M68kTarget};
-use cyclade_isa_m68k::{self as m68k, M68k};
+use cyclade_isa_m68k::{self as m68k, M68k, M68kSyntax, M68kTarget};
 use cyclade_runtime::Variant;
 use cyclade_sim_core::Parameters;
 
@@ -41,7 +40,7 @@ fn prepare(parameters: &Parameters, run: &Run) -> Result<Prepared, Error> {
     let Some(mut call) =
         run.bare_call().or_else(|| run.program.image.lacks_start().then(Call::default))
     else {
-        return Ok((Box::new(model), system::linux(m68k::linux::Linux::default())));
+        return Ok((Box::new(model), system::linux(m68k::Linux::default())));
     };
     for region in &mut call.regions {
         if let Some(waits) = region.waits.take() {

@@ -5,10 +5,10 @@ mod samples;
 mod table;
 
 use crate::M68k;
-use crate::fpu;
-use crate::instruction::Instruction;
-use crate::operand::{Memory, Mode, Operand, Size};
-use crate::operation::Operation;
+use crate::encoding::Instruction;
+use crate::encoding::operand::{Memory, Mode, Operand, Size};
+use crate::encoding::operation::Operation;
+use crate::float;
 use crate::registers::{LATCHES, STACK_POINTER, flag, general, set_status};
 use crate::syntax::M68kSyntax;
 use cyclade_assembler::Syntax;
@@ -114,8 +114,8 @@ impl Target for M68k {
 
     fn reset(&self, registers: &mut Registers) {
         set_status(registers, flag::SUPERVISOR);
-        fpu::reset(registers);
-        let mut state = fpu::State::of(registers);
+        float::reset(registers);
+        let mut state = float::State::of(registers);
         for (image, sixteenths) in state.data.iter_mut().zip(17..) {
             *image = [0x3f, 0xff, 0, 0, sixteenths << 3, 0, 0, 0, 0, 0, 0, 0];
         }

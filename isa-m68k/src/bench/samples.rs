@@ -1,10 +1,10 @@
 //! Operands with which to try each form of an instruction.
 
-use crate::operand::{
+use crate::encoding::operand::{
     Amount, Base, Displacement, Index, Indexed, Indirection, Memory, Mode, Operand, Size,
 };
-use crate::operation::{Alu, Function, Operation};
-use crate::table::{Field, Form};
+use crate::encoding::operation::{Alu, Function, Operation};
+use crate::encoding::{Field, Form};
 
 /// Every displacement and every bit-field width. It keeps operands aligned.
 const DISTANCE: i8 = 16;

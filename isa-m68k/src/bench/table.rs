@@ -3,12 +3,11 @@
 use super::samples::{Coverage, INDEX_VALUE, STATUS, operand_lists};
 use crate::M68k;
 use crate::decode::decode;
-use crate::encode::encode;
-use crate::instruction::Instruction;
-use crate::operand::{Base, Indexed, Memory, Operand};
-use crate::operation::{Condition, Operation};
-use crate::print::{Marks, Name, mnemonic, text_with};
-use crate::table::{Form, forms};
+use crate::encoding::operand::{Base, Indexed, Memory, Operand};
+use crate::encoding::operation::{Condition, Operation};
+use crate::encoding::{Form, Instruction, encode};
+use crate::syntax::print::{Marks, Name, mnemonic, text_with};
+use crate::table::forms;
 use cyclade_bench::{Experiment, Kernel, TableEntry};
 
 /// The condition codes are clear, so of the usual conditions `ne` holds and `eq` does not.

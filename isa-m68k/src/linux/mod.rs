@@ -6,7 +6,7 @@ mod signals;
 
 pub(crate) use signals::fault;
 
-use crate::fpu;
+use crate::float;
 use crate::registers::{STACK_POINTER, THREAD_POINTER, address, data, set_status};
 use crate::traps::vector;
 use cyclade_os::linux::{
@@ -80,7 +80,7 @@ impl Abi for Linux {
 
     fn initialise(&self, registers: &mut Registers) {
         set_status(registers, 0);
-        fpu::reset(registers);
+        float::reset(registers);
     }
 
     fn request(&self, registers: &Registers) -> (u64, Arguments) {

@@ -4,7 +4,7 @@
 //! follows, which holds only the registers that a function may destroy; or, for a handler with
 //! `SA_SIGINFO`, a `siginfo_t` and a `ucontext_t`. Unwinders know both, and the code that returns.
 
-use crate::fpu;
+use crate::float;
 use crate::registers::{STACK_POINTER, address, data, general, set_condition_codes, status};
 use crate::traps::{self, vector};
 use cyclade_os::linux::{
@@ -101,7 +101,7 @@ fn append_fpu_state(record: Record) -> Record {
 pub fn enter_handler(kernel: &mut Kernel, frame: &HandlerFrame, vector: u32) -> Result<(), Errno> {
     let (empty, pc, vector_offset) = (kernel.record(), kernel.machine.pc(), 4 * u64::from(vector));
     let registers = &*kernel.machine.registers();
-    let (status, fpu) = (status(registers).into(), fpu::State::of(registers));
+    let (status, fpu) = (status(registers).into(), float::State::of(registers));
     let float_control = [fpu.control, fpu.status, fpu.instruction_address].map(u64::from);
     let body = if frame.wants_info {
         let record = frame.info.clone().words([0, 0]).raw(frame.alternate_stack.bytes());
@@ -178,7 +178,7 @@ fn leave_handler(
 
 /// Loads the control registers and the first `count` data registers.
 fn restore_fpu(kernel: &mut Kernel, control: u64, floats: u64, count: usize) -> Result<(), Errno> {
-    let mut fpu = fpu::State::of(kernel.machine.registers());
+    let mut fpu = float::State::of(kernel.machine.registers());
     [fpu.control, fpu.status, fpu.instruction_address] =
         kernel.read_words(control)?.map(|word| word as u32);
     let data = fpu.data[..count].as_flattened_mut();

@@ -3,8 +3,8 @@
 use super::latches::Purpose;
 use super::operands::{Place, access};
 use super::{Lowering, bits};
-use crate::operand::{Operand, Size};
-use crate::operation::{Alu, Bit, Condition};
+use crate::encoding::operand::{Operand, Size};
+use crate::encoding::operation::{Alu, Bit, Condition};
 use crate::registers::{data, general};
 use cyclade_sim_core::ir::{Binary, Value};
 

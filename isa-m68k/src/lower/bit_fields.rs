@@ -2,8 +2,8 @@
 
 use super::Lowering;
 use super::latches::Purpose;
-use crate::operand::{Amount, Memory, Operand, Size};
-use crate::operation::{BitField, Sign};
+use crate::encoding::operand::{Amount, Memory, Operand, Size};
+use crate::encoding::operation::{BitField, Sign};
 use crate::registers::data;
 use cyclade_sim_core::Slot;
 use cyclade_sim_core::ir::{Binary, Unary, Value};

@@ -3,7 +3,7 @@
 use super::flags::CODES;
 use super::operands::access;
 use super::{Lowering, bits, sign_extend};
-use crate::operand::{Operand, Size};
+use crate::encoding::operand::{Operand, Size};
 use crate::registers::{condition_codes, flag, set_condition_codes};
 use crate::traps;
 use cyclade_sim_core::Registers;

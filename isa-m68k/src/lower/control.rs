@@ -2,8 +2,8 @@
 
 use super::Lowering;
 use super::operands::Place;
-use crate::operand::{Operand, Size};
-use crate::operation::Condition;
+use crate::encoding::operand::{Operand, Size};
+use crate::encoding::operation::Condition;
 use crate::registers::STACK_POINTER;
 use crate::traps;
 use cyclade_sim_core::ir::{Link, Value};

@@ -2,8 +2,8 @@
 
 use super::Lowering;
 use super::arithmetic::operator;
-use crate::operand::Size;
-use crate::operation::Alu;
+use crate::encoding::operand::Size;
+use crate::encoding::operation::Alu;
 use cyclade_sim_core::ir::Value;
 
 impl Lowering<'_> {

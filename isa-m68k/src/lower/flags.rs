@@ -1,8 +1,8 @@
 //! Setting and testing the condition codes, in the form that [`SIGNED_RESULT`] describes.
 
 use super::{Lowering, bits};
-use crate::operand::Size;
-use crate::operation::Condition;
+use crate::encoding::operand::Size;
+use crate::encoding::operation::Condition;
 use crate::registers::{EXTEND, SIGNED_RESULT, UNSIGNED_RESULT};
 use cyclade_sim_core::ir::{Binary, Value};
 use std::ops::Range;

@@ -4,7 +4,7 @@
 //! load what it had stored, so it loads through a mover, which leaves the value in a latch.
 
 use super::Lowering;
-use crate::operand::Memory;
+use crate::encoding::operand::Memory;
 use crate::registers::LATCHES;
 use cyclade_sim_core::ir::{Mover, Value};
 use cyclade_sim_core::{Bus, Intent, MemoryFault, Slot, Trap};

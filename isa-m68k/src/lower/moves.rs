@@ -2,7 +2,7 @@
 
 use super::operands::access;
 use super::{Lowering, bits, sign_extend};
-use crate::operand::{Memory, Operand, Size};
+use crate::encoding::operand::{Memory, Operand, Size};
 use crate::registers::{STACK_POINTER, address, general};
 use cyclade_sim_core::Slot;
 use cyclade_sim_core::ir::{Binary, Value};

@@ -1,8 +1,8 @@
 //! Multiplication and division.
 
 use super::{Lowering, mask};
-use crate::operand::{Operand, Size};
-use crate::operation::Sign;
+use crate::encoding::operand::{Operand, Size};
+use crate::encoding::operation::Sign;
 use crate::registers::data;
 use cyclade_sim_core::ir::{Binary, Helper, HelperResult, Value};
 use cyclade_sim_core::{Arithmetic, Slot};

@@ -1,7 +1,7 @@
 //! Effective addresses, and the reading and writing of operands.
 
 use super::{Lowering, mask};
-use crate::operand::{Base, Index, Indexed, Memory, Operand, Size};
+use crate::encoding::operand::{Base, Index, Indexed, Memory, Operand, Size};
 use crate::registers::{STACK_POINTER, address, data, general};
 use cyclade_sim_core::Slot;
 use cyclade_sim_core::ir::{Access, Misalignment, Value};

@@ -1,8 +1,8 @@
 //! Shifts and rotations.
 
 use super::{Lowering, bits, mask};
-use crate::operand::Size;
-use crate::operation::{Direction, Shift};
+use crate::encoding::operand::Size;
+use crate::encoding::operation::{Direction, Shift};
 use crate::registers::{EXTEND, UNSIGNED_RESULT};
 use cyclade_sim_core::ir::{Binary, Value};
 

@@ -4,10 +4,10 @@
 
 use super::Lowering;
 use super::arithmetic::operator;
+use super::cache_control::{read_cacr, write_cacr};
 use super::flags::CODES;
-use crate::model::{read_cacr, write_cacr};
-use crate::operand::{Operand, Size, Special};
-use crate::operation::Alu;
+use crate::encoding::operand::{Operand, Size, Special};
+use crate::encoding::operation::Alu;
 use crate::registers::{self as state, STACK_POINTER, SYSTEM_BYTE, flag};
 use crate::traps;
 use cyclade_sim_core::ir::{Helper, Link, Value};

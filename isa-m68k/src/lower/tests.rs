@@ -1,6 +1,6 @@
 //! Instructions against results worked out from the Programmer's Reference Manual.
 
-use crate::operation::Condition;
+use crate::encoding::operation::Condition;
 use crate::registers::flag::{C, MASTER, N, SUPERVISOR, V, X, Z};
 use crate::registers::{ISP, USP, general, set_status, status};
 use crate::{M68k, PROCESSOR_FILES, traps};

@@ -1,7 +1,7 @@
 //! The parameters of a 68020 or 68030, checked against what the model can represent.
 
 use crate::decode::Model;
-use crate::fpu::Coprocessor;
+use crate::float::Coprocessor;
 use cyclade_sim_core::{FetchCache, ParameterError, Parameters};
 
 /// The most wait states of any memory.

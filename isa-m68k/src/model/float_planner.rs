@@ -2,14 +2,14 @@
 
 use super::causes;
 use super::figures::LONG_WORD;
-use super::plan::{FloatWork, Part, Plan, Variation};
 use super::planner::Planner;
 use super::tables::addresses::{Mode, Purpose};
 use super::tables::float::{self as table, Phases};
+use super::timing::{FloatWork, Part, Plan, Variation};
 use crate::decode::Model;
-use crate::fpu::Coprocessor;
-use crate::operand::{Operand, Size};
-use crate::operation::{Function, Operation};
+use crate::encoding::operand::{Operand, Size};
+use crate::encoding::operation::{Function, Operation};
+use crate::float::Coprocessor;
 
 /// As [`FloatWork::conflicts`]: it needs the arithmetic unit to be idle.
 const EVERYTHING: u16 = u16::MAX;

@@ -4,37 +4,36 @@
 //! then places their bus cycles, and the memory system tells it of the operands that are unusual.
 
 mod bus;
-mod cache_control;
+mod caches;
 mod causes;
 mod data_cache;
 mod figures;
 mod float_planner;
-mod memory;
 mod pipeline;
-mod plan;
 mod planner;
 mod prefetch;
 mod regions;
 mod tables;
+mod timing;
 mod transfers;
 
-pub use cache_control::{read_cacr, write_cacr};
-
 use crate::decode::{Undefined, decode};
-use crate::fpu::Coprocessor;
-use crate::instruction::Instruction;
+use crate::encoding::Instruction;
+use crate::float::Coprocessor;
 use crate::lower::{lower, refusal};
+use crate::syntax::instruction_text;
+use caches::Caches;
 use cyclade_sim_core::ir::Builder;
 use cyclade_sim_core::{
     Cause, CauseName, Events, Fetcher, Incidents, Issue, MemoryFault, Outcome, ParameterError,
     Parameters, PipelineTraits, Processor, StoreHazards, Usage,
 };
 use figures::Figures;
-use memory::Memory;
-use pipeline::{State, Timing};
+use pipeline::State;
 use prefetch::Prefetch;
 use regions::Regions;
 use std::ops::Range;
+use timing::Timing;
 use transfers::Transfers;
 
 /// More than the clocks of any instruction and of its wait for the FPU, apart from bus cycles.
@@ -101,7 +100,7 @@ impl M68k {
 impl Processor for M68k {
     type Timing = Timing;
     type State = State;
-    type Caches = Memory;
+    type Caches = Caches;
 
     const CAUSES: &'static [CauseName] = causes::NAMES;
     const ISSUE_CAUSES: &'static [Cause] = {
@@ -110,8 +109,8 @@ impl Processor for M68k {
     };
     const RESOURCES: &'static [&'static str] = &["FPU"];
 
-    fn caches(&self) -> Memory {
-        Memory::new(&self.figures, &self.regions)
+    fn caches(&self) -> Caches {
+        Caches::new(&self.figures, &self.regions)
     }
 
     fn traits(&self) -> PipelineTraits {
@@ -138,7 +137,7 @@ impl Processor for M68k {
 
     fn disassemble(&self, code: &mut Fetcher) -> Result<String, MemoryFault> {
         Ok(match self.read(code)? {
-            Ok(instruction) => crate::print::text(&instruction),
+            Ok(instruction) => instruction_text(&instruction),
             Err(undefined) => format!("dc.w ${:04x}", undefined.word),
         })
     }

@@ -5,8 +5,7 @@
 
 use super::bus::{Busy, Time};
 use super::figures::{BURST_LINE, LONG_WORD, Speed};
-use super::plan::{FloatWork, Part, Plan, Shape};
-use super::prefetch::Prefetch;
+use super::timing::{FloatWork, Part, Shape, Timing};
 use super::transfers::{Bank, Transfers};
 use super::{M68k, causes};
 use cyclade_sim_core::{Cause, Events, Issue, Outcome};
@@ -15,13 +14,6 @@ use cyclade_sim_core::{Cause, Events, Issue, Outcome};
 const PIPE_RESERVE: Time = 2;
 /// The long words of a line that follow the first.
 const REST_OF_LINE: u32 = (BURST_LINE / LONG_WORD - 1) as u32;
-
-/// What the pipeline needs to know about one instruction.
-#[derive(Clone, Copy, Debug)]
-pub struct Timing {
-    pub(super) plan: Plan,
-    pub(super) prefetch: Prefetch,
-}
 
 /// What earlier instructions have left unfinished. Times are clocks from now.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -2,14 +2,16 @@
 
 use super::causes;
 use super::figures::{Figures, LONG_WORD};
-use super::plan::{Part, Plan, Shape, Variation};
 use super::tables::Row;
 use super::tables::addresses::{self, Mode, Purpose, move_parts};
 use super::tables::operations::*;
+use super::timing::{Part, Plan, Shape, Variation};
 use crate::decode::Model;
-use crate::instruction::Instruction;
-use crate::operand::{Amount, Base, Displacement, Indexed, Memory, Operand, Size, Special};
-use crate::operation::{Alu, Bit, BitField, Direction, Operation, Shift, Sign};
+use crate::encoding::Instruction;
+use crate::encoding::operand::{
+    Amount, Base, Displacement, Indexed, Memory, Operand, Size, Special,
+};
+use crate::encoding::operation::{Alu, Bit, BitField, Direction, Operation, Shift, Sign};
 use cyclade_sim_core::Cause;
 
 const LONG: u8 = LONG_WORD as u8;
@@ -215,7 +217,7 @@ impl Planner<'_> {
             }),
             DecrementAndBranch(condition) => {
                 let is_aligned = self.instruction.pc.is_multiple_of(LONG.into());
-                let ends_early = condition == crate::operation::Condition::True;
+                let ends_early = condition == crate::encoding::operation::Condition::True;
                 Plan {
                     variation: Variation::Unusual(self.part(DBCC_TRUE).booked_to(causes::BRANCH)),
                     misplaced: if is_aligned { self.figures.aligned_dbcc } else { 0 },

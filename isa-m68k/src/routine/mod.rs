@@ -4,7 +4,7 @@ mod amiga;
 mod exceptions;
 mod tos;
 
-use crate::fpu::{self, State};
+use crate::float::{self, State};
 use crate::linux::{Linux, fault};
 use crate::registers::{
     STACK_POINTER, condition_codes, data, flag, general, set_condition_codes, set_status, status,
@@ -83,7 +83,7 @@ impl Convention for BareMachine {
     fn call(&mut self, frame: &Frame, machine: &mut dyn Machine) -> Result<u64, String> {
         let registers = machine.registers();
         set_status(registers, flag::SUPERVISOR);
-        fpu::reset(registers);
+        float::reset(registers);
         registers[STACK_POINTER] = frame.stack.end;
         claim(machine.memory(), 0..GRANULE);
         if frame.image.span().start >= amiga::EXEC_POINTER + 4 {

@@ -1,9 +1,12 @@
 //! Chooses the addressing mode and the sizes of displacements, as each style does.
 
 use super::arguments::{Based, Kind, Value};
-use super::matching::{Matcher, Use};
-use crate::operand::{Base, Displacement, Indexed, Indirection, Memory, Mode, Modes, Size};
-use crate::operation::Operation;
+use super::matching::Matcher;
+use super::relocations::Use;
+use crate::encoding::operand::{
+    Base, Displacement, Indexed, Indirection, Memory, Mode, Modes, Size,
+};
+use crate::encoding::operation::Operation;
 use cyclade_assembler::{Problem, Result};
 
 impl Matcher<'_> {

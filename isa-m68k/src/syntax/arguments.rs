@@ -1,12 +1,12 @@
 //! Operands as they are written, before they are matched with a form.
 
-use super::mnemonics::{Written, size_named};
-use super::registers::{self, ADDRESS, FLOAT, Set};
+use super::forms::{Written, size_named};
+use super::names::{self, ADDRESS, FLOAT, Set};
 use super::relocations::Operator;
 use super::{Rules, floats};
-use crate::operand::{Base, Index, Memory, Size, Special};
-use crate::operation::Operation;
-use crate::table::Field;
+use crate::encoding::Field;
+use crate::encoding::operand::{Base, Index, Memory, Size, Special};
+use crate::encoding::operation::Operation;
 use cyclade_assembler::{Assembler, Cursor, Expression, Problem, Result, Span, Style};
 
 /// An expression, with what follows it.
@@ -165,7 +165,7 @@ impl Reader<'_> {
     fn kind(&mut self, mut text: Cursor, is_first: bool) -> Result<Kind> {
         if text.eat(b'#') || !self.rules.is_devpac && text.eat(b'&') {
             return self.immediate(text, is_first);
-        } else if let Some(set) = registers::set(text.rest(), self.rules, self.out) {
+        } else if let Some(set) = names::set(text.rest(), self.rules, self.out) {
             return Ok(Kind::Registers(set));
         } else if let Some(special) = self.special(text.rest()) {
             return Ok(Kind::Special(special));
@@ -201,7 +201,7 @@ impl Reader<'_> {
 
     /// The register called `text`, if the instruction can name it. Elsewhere it is a symbol.
     fn special(&self, text: &str) -> Option<Special> {
-        let name = registers::unmarked(text, self.rules)?;
+        let name = names::unmarked(text, self.rules)?;
         let name = match name {
             "cc" if name != text => "ccr",
             "psr" | "PSR" => "mmusr",
@@ -218,7 +218,7 @@ impl Reader<'_> {
         let start = text;
         let mut name = text.split(text.rest().find(['*', ':']).unwrap_or(text.rest().len()));
         let mut size = take_size(&mut name);
-        let lower = registers::unmarked(name.rest(), self.rules).filter(|name| name.len() < 4);
+        let lower = names::unmarked(name.rest(), self.rules).filter(|name| name.len() < 4);
         let register = match lower.map(str::to_ascii_lowercase).unwrap_or_default().as_bytes() {
             b"pc" => return finish(text).map(|()| Some(Part::Base(Base::Pc(0)))),
             b"zpc" => return finish(text).map(|()| Some(Part::Base(Base::SuppressedPc))),
@@ -226,7 +226,7 @@ impl Reader<'_> {
                 return Ok(Some(Part::Base(Base::SuppressedAddress(digit - b'0'))));
             }
             [b'z', b'a' | b'd', b'0'..=b'7'] => return Ok(Some(Part::SuppressedIndex)),
-            _ => registers::named(name.rest(), self.rules, self.out).and_then(Set::single),
+            _ => names::named(name.rest(), self.rules, self.out).and_then(Set::single),
         };
         let Some(register) = register else { return Ok(None) };
         if (ADDRESS..FLOAT).contains(&register) && !has_base && size.is_none() && text.is_done() {

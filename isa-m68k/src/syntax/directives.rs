@@ -1,10 +1,10 @@
 //! The directives that choose the processor, and those for floating-point data.
 
-use super::matching::Use;
-use super::mnemonics::size_named;
+use super::forms::size_named;
+use super::relocations::Use;
 use super::{M68kSyntax, arguments, floats, relocations};
-use crate::operand::Size;
-use crate::table::Availability;
+use crate::encoding::Availability;
+use crate::encoding::operand::Size;
 use cyclade_assembler::{Assembler, Cursor, Problem, Result};
 
 pub const NAMES: &[&str] =

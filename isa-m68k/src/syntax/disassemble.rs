@@ -1,12 +1,10 @@
 //! Code as lines that assemble again, with relocations written as symbols.
 
+use super::print::{self, Marks, Name, Number};
 use super::relocations;
 use crate::decode::decode_any;
-use crate::encode::encode;
-use crate::instruction::Instruction;
-use crate::operand::{Memory, Operand};
-use crate::print::{self, Marks, Name, Number};
-use crate::table::Availability;
+use crate::encoding::operand::{Memory, Operand};
+use crate::encoding::{Availability, Instruction, encode};
 use cyclade_assembler::{Code, Line};
 use rustc_hash::FxHashMap;
 
@@ -32,7 +30,7 @@ pub fn lines(code: &mut Code) -> Vec<Line> {
                 line(code, offset, &instruction, &by_offset)
             }
             Some(instruction) => Line {
-                note: Some(print::text(&instruction)),
+                note: Some(print::instruction_text(&instruction)),
                 ..raw(offset, &bytes[..instruction.length() as usize])
             },
             None => raw(offset, &bytes[..2]),

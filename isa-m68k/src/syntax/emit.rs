@@ -2,13 +2,14 @@
 
 use super::addresses::fits;
 use super::arguments::{Argument, Kind, Value};
-use super::matching::{Blank, Encoded, Refusal, Use, encoded};
-use super::mnemonics::Written;
-use super::registers::{ADDRESS, FLOAT, Set};
+use super::forms::Written;
+use super::matching::{Blank, Encoded, Refusal, encoded};
+use super::names::{ADDRESS, FLOAT, Set};
+use super::relocations::Use;
 use super::{Rules, relocations};
-use crate::operand::{Mode, Size, Special};
-use crate::operation::{Function, Operation};
-use crate::table::{Availability, Field, Form};
+use crate::encoding::operand::{Mode, Size, Special};
+use crate::encoding::operation::{Function, Operation};
+use crate::encoding::{Availability, Field, Form};
 use cyclade_assembler::{Assembler, Expression, Form as Choice, Problem, Result, Span};
 use std::collections::BTreeMap;
 

@@ -1,7 +1,7 @@
 //! Floating-point constants, in the four formats of memory.
 
 use super::Rules;
-use crate::operand::Size;
+use crate::encoding::operand::Size;
 use cyclade_assembler::{Assembler, Cursor, Problem, Result};
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::{Double, Single, X87DoubleExtended};

@@ -2,25 +2,12 @@
 
 use super::Rules;
 use super::arguments::{Argument, Based, Kind, Value};
-use super::registers::{ADDRESS, CONTROL, FLOAT};
-use super::relocations::{self, Packed};
-use crate::encode::encode;
-use crate::operand::{Amount, Base, Memory, Mode, Modes, Operand, Size};
-use crate::operation::Operation;
-use crate::table::{Field, Form, Order};
+use super::names::{ADDRESS, CONTROL, FLOAT};
+use super::relocations::{self, Packed, Use};
+use crate::encoding::operand::{Amount, Base, Memory, Mode, Modes, Operand, Size};
+use crate::encoding::operation::Operation;
+use crate::encoding::{Field, Form, Order, encode};
 use cyclade_assembler::{Assembler, Expression, Problem, Result, Span};
-
-/// What a number in an instruction is for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Use {
-    /// It may be written with or without a sign.
-    Data,
-    Displacement,
-    /// It is the distance to an address, from the operand's first extension word.
-    Distance,
-    /// The same, for a branch.
-    Branch,
-}
 
 /// A field whose value is not known yet.
 pub struct Blank {

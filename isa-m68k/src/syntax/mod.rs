@@ -6,18 +6,20 @@ mod directives;
 mod disassemble;
 mod emit;
 mod floats;
+mod forms;
 mod matching;
-mod mnemonics;
-mod registers;
+mod names;
+pub(crate) mod print;
 mod relocations;
 mod target;
 #[cfg(test)]
 mod tests;
 
+pub use print::instruction_text;
 pub use target::M68kTarget;
 
 use crate::decode::Model;
-use crate::table::Availability;
+use crate::encoding::Availability;
 use cyclade_assembler::{Assembler, Clue, Cursor, Result, Source, Span, Style, Syntax, Target};
 
 /// Reads one object's sources.
@@ -84,20 +86,18 @@ impl Syntax for M68kSyntax {
         let usual = if source.is_file() { Style::Devpac } else { Style::Gnu };
         let style = self.chosen_style.or_else(shown).unwrap_or(usual);
         let is_compiled = source.text().starts_with("#NO_APP");
-        let has_prefix = |line: &str| registers::has_prefix(line.split('|').next().unwrap_or(line));
+        let has_prefix = |line: &str| names::has_prefix(line.split('|').next().unwrap_or(line));
         self.has_prefixes = style == Style::Gnu
             && (is_compiled || source.is_file() && source.text().lines().any(has_prefix));
         if style == Style::Gnu && !is_compiled { Style::Mixed } else { style }
     }
 
     fn clue(&self, operation: &str, operands: &str) -> Clue {
-        match mnemonics::find(operation, false) {
+        match forms::find(operation, false) {
             None if directives::is_devpac(operation) => Clue::Only(Style::Devpac),
             None => Clue::Unknown,
             Some(found)
-                if found.is_gnu
-                    || registers::has_prefix(operands)
-                    || registers::has_at_sign(operands) =>
+                if found.is_gnu || names::has_prefix(operands) || names::has_at_sign(operands) =>
             {
                 Clue::Only(Style::Gnu)
             }
@@ -113,7 +113,7 @@ impl Syntax for M68kSyntax {
         out: &mut Assembler,
     ) -> Result<bool> {
         let rules = self.rules(out);
-        let Some(written) = mnemonics::find(name, rules.is_devpac) else { return Ok(false) };
+        let Some(written) = forms::find(name, rules.is_devpac) else { return Ok(false) };
         out.align_automatically(2)?;
         // What follows is a comment.
         if rules.is_devpac && written.forms().all(|form| form.fields.is_empty()) {
@@ -134,13 +134,13 @@ impl Syntax for M68kSyntax {
     }
 
     fn vocabulary(&self) -> Vec<&'static str> {
-        mnemonics::names().chain(directives::NAMES.iter().copied()).collect()
+        forms::names().chain(directives::NAMES.iter().copied()).collect()
     }
 
     fn register(&self, operands: &mut Cursor, out: &Assembler) -> Option<u32> {
         let length = operands.rest().find(',').unwrap_or(operands.rest().len());
         let mut after = *operands;
-        let set = registers::set(after.split(length).rest(), self.rules(out), out)?;
+        let set = names::set(after.split(length).rest(), self.rules(out), out)?;
         *operands = after;
         Some(set.code())
     }

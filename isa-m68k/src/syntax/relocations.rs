@@ -1,7 +1,6 @@
 //! Fields whose values come later, and the relocations of the m68k ELF ABI.
 
-use super::matching::Use;
-use crate::operand::Size;
+use crate::encoding::operand::Size;
 use cyclade_assembler::{Cursor, Field, Resolution, Site};
 
 cyclade_assembler::relocations! {
@@ -19,6 +18,18 @@ cyclade_assembler::relocations! {
     R_68K_TLS_IE32 = 34, R_68K_TLS_IE16 = 35, R_68K_TLS_IE8 = 36,
     R_68K_TLS_LE32 = 37, R_68K_TLS_LE16 = 38, R_68K_TLS_LE8 = 39,
     R_68K_TLS_DTPMOD32 = 40, R_68K_TLS_DTPREL32 = 41, R_68K_TLS_TPREL32 = 42,
+}
+
+/// What a number in an instruction is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    /// It may be written with or without a sign.
+    Data,
+    Displacement,
+    /// It is the distance to an address, from the operand's first extension word.
+    Distance,
+    /// The same, for a branch.
+    Branch,
 }
 
 /// How far the thread pointer, and a module's pointer, are past the start of the thread-local data.

@@ -1,16 +1,16 @@
 //! The instructions of the 68881 and 68882, as coprocessor 1.
 
-use super::Availability::M68040;
-use super::Field::{
+use super::row::*;
+use crate::encoding::Availability::M68040;
+use crate::encoding::Field::{
     self, DynamicKFactor, Effective, FloatControl, FloatList, FloatPair, Immediate, KFactor,
     Number, Target,
 };
-use super::Order::{Ascending, Descending};
-use super::row::*;
-use crate::operand::Size::{self, Byte, Double, Extended, Long, Packed, Single, Word};
-use crate::operand::{Mode, Modes};
-use crate::operation::Operation::*;
-use crate::operation::{FloatCondition, Function};
+use crate::encoding::Order::{Ascending, Descending};
+use crate::encoding::operand::Size::{self, Byte, Double, Extended, Long, Packed, Single, Word};
+use crate::encoding::operand::{Mode, Modes};
+use crate::encoding::operation::Operation::*;
+use crate::encoding::operation::{FloatCondition, Function};
 
 const FPM: Field = Field::Float(second(10));
 const FPN: Field = Field::Float(second(7));

@@ -1,20 +1,20 @@
 //! The integer instructions of user mode.
 
-use super::Availability::M68020;
-use super::Field::{
+use super::row::*;
+use crate::encoding::Availability::M68020;
+use crate::encoding::Field::{
     self, Count, DataTwice, Destination, Effective, Immediate, ImmediateOf, IndirectPair, List,
     Number, Only, Pair, Register, SignedByte, Target,
 };
-use super::Order::{Ascending, Descending};
-use super::row::*;
-use crate::operand::{Mode, Modes, Size, Special};
-use crate::operation::Alu::{Add, And, Compare, Eor, Or, Subtract};
-use crate::operation::Condition::True;
-use crate::operation::Direction::{Left, Right};
-use crate::operation::Operation::{self as Op, *};
-use crate::operation::Shift::{Arithmetic, Logical, Rotate, RotateExtended};
-use crate::operation::Sign::{Signed, Unsigned};
-use crate::operation::{Bit, BitField};
+use crate::encoding::Order::{Ascending, Descending};
+use crate::encoding::operand::{Mode, Modes, Size, Special};
+use crate::encoding::operation::Alu::{Add, And, Compare, Eor, Or, Subtract};
+use crate::encoding::operation::Condition::True;
+use crate::encoding::operation::Direction::{Left, Right};
+use crate::encoding::operation::Operation::{self as Op, *};
+use crate::encoding::operation::Shift::{Arithmetic, Logical, Rotate, RotateExtended};
+use crate::encoding::operation::Sign::{Signed, Unsigned};
+use crate::encoding::operation::{Bit, BitField};
 
 // As in Motorola's manuals, register x is in bits 9 to 11, and y in bits 0 to 2.
 const DX: Field = data(9);

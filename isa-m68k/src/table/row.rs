@@ -1,8 +1,8 @@
 //! The notation of the table's rows.
 
-use super::{Availability, Field, Form, Place};
-use crate::operand::{Mode, Modes, Size};
-use crate::operation::{Condition, FloatCondition, Operation};
+use crate::encoding::operand::{Mode, Modes, Size};
+use crate::encoding::operation::{Condition, FloatCondition, Operation};
+use crate::encoding::{Availability, Field, Form, Place};
 
 /// Bit `bit` of the second word.
 pub const fn second(bit: u8) -> Place {

@@ -1,12 +1,14 @@
 //! The instructions of supervisor mode, and those that later processors added.
 
-use super::Availability::{self, Both, M68030, M68040, M68060};
-use super::Field::{self, Immediate, ImmediateOf, Number, Only, Register, Special as Named};
 use super::row::*;
-use crate::operand::Special::*;
-use crate::operand::{Mode, Size};
-use crate::operation::Alu;
-use crate::operation::Operation::{MemoryManagement as MMU, *};
+use crate::encoding::Availability::{self, Both, M68030, M68040, M68060};
+use crate::encoding::Field::{
+    self, Immediate, ImmediateOf, Number, Only, Register, Special as Named,
+};
+use crate::encoding::operand::Special::*;
+use crate::encoding::operand::{Mode, Size};
+use crate::encoding::operation::Alu;
+use crate::encoding::operation::Operation::{MemoryManagement as MMU, *};
 
 const SR: Field = Named(Sr);
 const USP: Field = Named(Usp);

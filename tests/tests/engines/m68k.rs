@@ -3,7 +3,7 @@
 use crate::lockstep::{Lockstep, for_seeds, stress_tuning};
 use crate::m68k_programs::{CODE, DATA, Generator, Program};
 use cyclade_isa_m68k::registers::{flag, set_status, status};
-use cyclade_isa_m68k::{M68k, PROCESSOR_FILES, fpu};
+use cyclade_isa_m68k::{M68k, PROCESSOR_FILES, float};
 use cyclade_sim_core::{Machine, Permissions, Stop, Trap};
 use cyclade_tests::random::m68k::words::{self, WINDOW};
 use cyclade_tests::random::m68k::{State, parameters};
@@ -44,7 +44,7 @@ fn load(machine: &mut dyn Machine, program: &Program, mut random: Rng) {
         memory.set_watchpoint(WINDOW.start.into()..u64::from(WINDOW.start) + 8).unwrap();
     }
     State { status: flag::SUPERVISOR, ..State::random(&mut random) }.apply(machine.registers());
-    fpu::reset(machine.registers());
+    float::reset(machine.registers());
     machine.set_pc(CODE.start);
 }
 

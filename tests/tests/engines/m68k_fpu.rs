@@ -1,7 +1,7 @@
 //! The 68881's traps, frames and packed decimal, which QEMU lacks, on every engine.
 
 use crate::lockstep::Lockstep;
-use cyclade_isa_m68k::fpu::{self, State};
+use cyclade_isa_m68k::float::{self, State};
 use cyclade_isa_m68k::registers::{address, data, set_status};
 use cyclade_isa_m68k::{M68k, PROCESSOR_FILES, traps};
 use cyclade_jit::Tuning;
@@ -33,7 +33,7 @@ fn run(model: &str, code: &[&[u16]], values: &[u64]) -> Run {
         machine.memory().map(MEMORY, Permissions::all()).unwrap();
         machine.memory().patch(0, &code).unwrap();
         let registers = machine.registers();
-        fpu::reset(registers);
+        float::reset(registers);
         set_status(registers, SUPERVISOR);
         registers[A0] = BUFFER;
         (0..).zip(values).for_each(|(number, &value)| registers[data(number)] = value);

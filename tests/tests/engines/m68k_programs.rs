@@ -1,9 +1,8 @@
 //! Random programs for the 68020: loops of any instructions, most of whose accesses succeed.
 
-use cyclade_isa_m68k::instruction::Instruction;
-use cyclade_isa_m68k::operand::{Amount, Base, Memory, Operand};
-use cyclade_isa_m68k::operation::Operation::*;
-use cyclade_isa_m68k::table::Form;
+use cyclade_isa_m68k::encoding::operand::{Amount, Base, Memory, Operand};
+use cyclade_isa_m68k::encoding::operation::Operation::*;
+use cyclade_isa_m68k::encoding::{Form, Instruction};
 use cyclade_tests::random::m68k::words::{self, Forms, WINDOW};
 use fastrand::Rng;
 use std::ops::Range;

@@ -4,9 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use cyclade_isa_m68k::operand::{Mode, Size, Special};
-use cyclade_isa_m68k::operation::Operation;
-use cyclade_isa_m68k::table::{Availability, Field, Form, forms};
+use cyclade_isa_m68k::encoding::operand::{Mode, Size, Special};
+use cyclade_isa_m68k::encoding::operation::Operation;
+use cyclade_isa_m68k::encoding::{Availability, Field, Form};
+use cyclade_isa_m68k::table::forms;
 use cyclade_tests::assembly::{Assemblers, same};
 use cyclade_tests::compare::Comparison;
 use cyclade_tests::process::succeed;

@@ -5,9 +5,9 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use cyclade_isa_m68k::decode::{Model, Reason, decode};
-use cyclade_isa_m68k::instruction::Instruction;
-use cyclade_isa_m68k::operand::{Operand, Size};
-use cyclade_isa_m68k::operation::{Function, Operation};
+use cyclade_isa_m68k::encoding::Instruction;
+use cyclade_isa_m68k::encoding::operand::{Operand, Size};
+use cyclade_isa_m68k::encoding::operation::{Function, Operation};
 use cyclade_tests::M68K;
 use cyclade_tests::process::succeed;
 use tempfile::TempDir;

@@ -7,13 +7,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
-use cyclade_isa_m68k::instruction::Instruction;
-use cyclade_isa_m68k::operand::Special;
-use cyclade_isa_m68k::operation::Operation;
+use cyclade_isa_m68k::encoding::operand::Special;
+use cyclade_isa_m68k::encoding::operation::Operation;
+use cyclade_isa_m68k::encoding::{Field, Form, Instruction};
 use cyclade_isa_m68k::registers::{self, flag};
-use cyclade_isa_m68k::table::{Field, Form};
 use cyclade_isa_m68k::traps::{self, vector};
-use cyclade_isa_m68k::{M68k, PROCESSOR_FILES, print};
+use cyclade_isa_m68k::{M68k, PROCESSOR_FILES, instruction_text};
 use cyclade_sim_core::{
     Arithmetic, GRANULE, Machine, Permissions, ReferenceEngine, Slot, Steering, Trap,
 };
@@ -243,7 +242,10 @@ fn random_instructions_agree_with_another_emulator() -> Result<()> {
             match compare(&mut machine, &instruction, &mut rng) {
                 Ok(is_judged) => judged += u64::from(is_judged),
                 Err(error) => {
-                    failures.insert(form.stem, format!("`{}`: {error}", print::text(&instruction)));
+                    failures.insert(
+                        form.stem,
+                        format!("`{}`: {error}", instruction_text(&instruction)),
+                    );
                 }
             }
         }

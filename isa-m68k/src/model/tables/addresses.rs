@@ -3,7 +3,7 @@
 use super::Row;
 use crate::decode::Model;
 use crate::model::causes;
-use crate::model::plan::{Part, Shape};
+use crate::model::timing::{Part, Shape};
 
 /// The length of a displacement in a full extension word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,10 +1,10 @@
 //! The times of the 68881 and 68882, for typical operands and without effective addresses.
 
-use crate::fpu::Coprocessor;
-use crate::operand::Size;
-use crate::operation::Function;
+use crate::encoding::operand::Size;
+use crate::encoding::operation::Function;
+use crate::float::Coprocessor;
 
-/// How an instruction's time is divided. See [`FloatWork`](crate::model::plan::FloatWork).
+/// How an instruction's time is divided. See [`FloatWork`](crate::model::timing::FloatWork).
 #[derive(Clone, Copy, Debug)]
 pub struct Phases {
     /// The main processor is held.

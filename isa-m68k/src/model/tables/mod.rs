@@ -4,7 +4,7 @@ pub mod addresses;
 pub mod float;
 pub mod operations;
 
-use super::plan::Part;
+use super::timing::Part;
 use crate::decode::Model;
 
 /// The same row in both processors' tables.

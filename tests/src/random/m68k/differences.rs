@@ -1,12 +1,11 @@
 //! Where QEMU 10 is not the 68020, each with the reason. "PRM" is the M68000 Family Programmer's
 //! Reference Manual. The comparison with the `m68k` crate covers what is left out here.
 
-use cyclade_isa_m68k::instruction::Instruction;
-use cyclade_isa_m68k::operand::{Amount, Memory, Operand, Size};
-use cyclade_isa_m68k::operation::Operation::*;
-use cyclade_isa_m68k::operation::{self, Operation, Sign};
+use cyclade_isa_m68k::encoding::operand::{Amount, Memory, Operand, Size};
+use cyclade_isa_m68k::encoding::operation::Operation::*;
+use cyclade_isa_m68k::encoding::operation::{self, Operation, Sign};
+use cyclade_isa_m68k::encoding::{Form, Instruction};
 use cyclade_isa_m68k::registers::flag::{C, N, V, Z};
-use cyclade_isa_m68k::table::Form;
 
 use super::{State, words};
 

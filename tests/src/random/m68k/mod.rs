@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use anyhow::{Result, anyhow, ensure};
-use cyclade_isa_m68k::instruction::Instruction;
+use cyclade_isa_m68k::encoding::Instruction;
 use cyclade_isa_m68k::registers::{general, set_status, status};
-use cyclade_isa_m68k::{M68k, PROCESSOR_FILES, print};
+use cyclade_isa_m68k::{M68k, PROCESSOR_FILES, instruction_text};
 use cyclade_sim_core::{
     Machine, Parameters, Permissions, ProcessorFile, ReferenceEngine, Registers, Steering,
 };
@@ -153,7 +153,8 @@ pub fn check(product: &Product, seed: u64) -> Result<usize> {
     let [mut our_log, mut their_log] =
         [&ours, &qemu].map(|outcome| outcome.stdout.chunks_exact(STATE_SIZE + WINDOW_SIZE));
     for Case { instruction, before } in &cases {
-        let describe = |error| format!("`{}` from\n{before:x?}: {error}", print::text(instruction));
+        let describe =
+            |error| format!("`{}` from\n{before:x?}: {error}", instruction_text(instruction));
         let (Some(our_entry), Some(their_entry)) = (our_log.next(), their_log.next()) else {
             failures.insert("", describe(anyhow!("a log ends\n{}{}", qemu.stderr, ours.stderr)));
             break;

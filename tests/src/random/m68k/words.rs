@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use cyclade_isa_m68k::decode::{Model, decode};
-use cyclade_isa_m68k::instruction::Instruction;
-use cyclade_isa_m68k::table::{self, Availability, Form};
+use cyclade_isa_m68k::encoding::{Availability, Form, Instruction};
+use cyclade_isa_m68k::table;
 use fastrand::Rng;
 
 use crate::random::operands::{integer, pick};

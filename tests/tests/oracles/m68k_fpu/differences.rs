@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use cyclade_isa_m68k::operation::Function::{self, *};
+use cyclade_isa_m68k::encoding::operation::Function::{self, *};
 
 use super::program::{Form, Kind, Record, bytes, from_image};
 

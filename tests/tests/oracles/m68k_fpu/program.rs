@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use cyclade_isa_m68k::operation::{FloatCondition, Function};
+use cyclade_isa_m68k::encoding::operation::{FloatCondition, Function};
 use cyclade_tests::random::operands::{self, pick};
 use fastrand::Rng;
 

@@ -8,7 +8,7 @@ mod exponential;
 mod real;
 
 use super::calculation::Answer;
-use crate::operation::Function::{self, *};
+use crate::encoding::operation::Function::{self, *};
 use circular::{Angle, HALF_PI, direction, other_leg};
 use cyclade_float::{Class, Finite};
 use exponential::*;

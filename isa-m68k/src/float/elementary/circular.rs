@@ -1,7 +1,7 @@
 //! The circular functions and their inverses.
 
 use super::real::{Real, reciprocal_factorials, reciprocal_odd_numbers};
-use crate::fpu::natural::{self, join};
+use crate::float::natural::{self, join};
 use std::sync::LazyLock;
 
 pub(super) const HALF_PI: Real = Real::new(false, 0xc90f_daa2_2168_c234_c4c6_628b_80dc_1cd1, -127);

@@ -1,8 +1,8 @@
 //! A decoded instruction.
 
-use crate::operand::{Operand, Size};
-use crate::operation::Operation;
-use crate::table::Form;
+use super::Form;
+use super::operand::{Operand, Size};
+use super::operation::Operation;
 
 /// The words of the longest instruction.
 pub const MOST_WORDS: usize = 11;

@@ -1,9 +1,9 @@
 //! FMOVEM, FSAVE and FRESTORE, which move the unit's state without looking at it.
 
-use super::Coprocessor;
-use super::registers::*;
-use crate::lower::Lowering;
-use crate::operand::{Memory, Operand, Size};
+use super::Lowering;
+use crate::encoding::operand::{Memory, Operand, Size};
+use crate::float::Coprocessor;
+use crate::float::registers::*;
 use crate::registers::{FPU, address, data};
 use cyclade_sim_core::ir::{Mover, Unary, Value};
 use cyclade_sim_core::{Bus, MemoryFault, Trap};

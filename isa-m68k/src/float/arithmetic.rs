@@ -3,7 +3,7 @@
 use super::calculation::{Answer, Calculation};
 use super::elementary;
 use super::status::{Codes, Exceptions};
-use crate::operation::Function;
+use crate::encoding::operation::Function;
 use cyclade_float::{Bits, Class, Finite, Format, Rounding};
 
 /// The results of FSGLMUL and FSGLDIV: single precision, with the extended range.

@@ -1,8 +1,9 @@
 //! The forms that each mnemonic may stand for.
 
-use crate::operand::Size;
-use crate::operation::Operation;
-use crate::table::{self, Field, Form};
+use crate::encoding::operand::Size;
+use crate::encoding::operation::Operation;
+use crate::encoding::{Field, Form};
+use crate::table;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
@@ -94,7 +95,7 @@ static MNEMONICS: LazyLock<FxHashMap<String, Mnemonic>> = LazyLock::new(|| {
 /// Every mnemonic, alone and with each size.
 pub fn names() -> impl Iterator<Item = &'static str> {
     static SIZED: LazyLock<Vec<String>> =
-        LazyLock::new(|| table::forms().iter().map(crate::print::mnemonic).collect());
+        LazyLock::new(|| table::forms().iter().map(super::print::mnemonic).collect());
     MNEMONICS.keys().chain(&*SIZED).map(String::as_str)
 }
 

@@ -7,15 +7,13 @@
 mod arithmetic;
 mod calculation;
 mod constants;
-mod context;
 mod convert;
 mod elementary;
-mod helpers;
-mod lower;
+pub(crate) mod helpers;
 mod natural;
 mod packed;
-mod registers;
-mod status;
+pub(crate) mod registers;
+pub(crate) mod status;
 #[cfg(test)]
 mod tests;
 

@@ -1,6 +1,6 @@
 //! Numbers of 128 bits, in which each operation is good to about 124.
 
-use crate::fpu::natural::join;
+use crate::float::natural::join;
 use cyclade_float::{Finite, Rounding, Unrounded};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 

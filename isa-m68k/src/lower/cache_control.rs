@@ -27,22 +27,22 @@ bitflags! {
 }
 
 /// The first argument of a command that reads CACR into the slot that the second names.
-pub(super) const READ: u64 = 0;
+pub const READ: u64 = 0;
 /// The first argument of a command that writes the second to CACR. The third is CAAR.
-pub(super) const WRITE: u64 = 1;
+const WRITE: u64 = 1;
 
 fn command(registers: &mut Registers, bus: &mut Bus, arguments: [u64; 3]) -> Result<(), Trap> {
     bus.command(registers, arguments)
 }
 
 /// Lowers a move from CACR to a data or address register, as an instruction's last operation.
-pub fn read_cacr(ir: &mut Builder, destination: Slot) {
+pub(super) fn read_cacr(ir: &mut Builder, destination: Slot) {
     static MOVER: Mover = Mover { function: command, writes: 0..16 };
     ir.transfer(&MOVER, [READ, destination.0.into(), 0].map(Value::from));
 }
 
 /// Lowers a move to CACR, as an instruction's last operation.
-pub fn write_cacr(ir: &mut Builder, value: Value) {
+pub(super) fn write_cacr(ir: &mut Builder, value: Value) {
     static MOVER: Mover =
         Mover { function: command, writes: FetchCache::FROZEN.0..FetchCache::TAGS.end };
     ir.end_block();

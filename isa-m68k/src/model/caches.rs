@@ -1,11 +1,11 @@
 //! What the pipeline cannot know of an operand: its alignment, its memory, and whether it is cached.
 
-use super::cache_control::{Cacr, READ};
 use super::data_cache::DataCache;
 use super::figures::{Figures, LONG_WORD};
 use super::regions::Regions;
 use super::transfers::{Bank, Transfers};
 use crate::decode::Model;
+use crate::lower::cache_control::{Cacr, READ};
 use cyclade_sim_core::{
     AccessCounts, AccessKind, Answer, CacheTraffic, Command, DataWaits, FetchCache, FilterLines,
     Filters, GRANULE, MemorySystem, Registers, Request, Slot, Stall, Trap, Wait,
@@ -15,7 +15,7 @@ use cyclade_sim_core::{
 const STORE_LINE: u64 = 256;
 
 /// The memory system of a 68020 or 68030.
-pub struct Memory {
+pub struct Caches {
     figures: Figures,
     regions: Regions,
     cacr: Cacr,
@@ -27,7 +27,7 @@ pub struct Memory {
     uniform_waits: Option<[[[DataWaits; 4]; 4]; 2]>,
 }
 
-impl Memory {
+impl Caches {
     /// Empty caches that are enabled, as an operating system leaves them.
     pub(super) fn new(figures: &Figures, regions: &Regions) -> Self {
         let mut cacr = Cacr::ENABLE_INSTRUCTIONS | Cacr::ENABLE_DATA;
@@ -174,7 +174,7 @@ fn unless_ordinary(transfers: Transfers) -> Transfers {
     if is_ordinary { Transfers::default() } else { transfers }
 }
 
-impl MemorySystem for Memory {
+impl MemorySystem for Caches {
     const TIMES_MISALIGNMENT: bool = true;
 
     #[inline]

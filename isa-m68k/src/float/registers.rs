@@ -10,39 +10,39 @@ const FIRST: Slot = Slot(FPU.start);
 
 /// The significand of `FPn`.
 #[inline(always)]
-pub(super) fn significand(number: u8) -> Slot {
+pub(crate) fn significand(number: u8) -> Slot {
     FIRST.plus(2 * u16::from(number % 8))
 }
 
 /// The sign and exponent of `FPn`.
 #[inline(always)]
-pub(super) fn head(number: u8) -> Slot {
+pub(crate) fn head(number: u8) -> Slot {
     significand(number).plus(1)
 }
 
-pub(super) const CONTROL: Slot = FIRST.plus(16);
+pub(crate) const CONTROL: Slot = FIRST.plus(16);
 /// 1 once any instruction has run since a reset, so that FSAVE has more than a null frame to write.
-pub(super) const IN_USE: Slot = FIRST.plus(17);
-pub(super) const INSTRUCTION_ADDRESS: Slot = FIRST.plus(18);
-pub(super) const CODES: Slot = FIRST.plus(19);
-pub(super) const QUOTIENT: Slot = FIRST.plus(20);
-pub(super) const EXCEPTIONS: Slot = FIRST.plus(21);
-pub(super) const ACCRUED: Slot = FIRST.plus(22);
+pub(crate) const IN_USE: Slot = FIRST.plus(17);
+pub(crate) const INSTRUCTION_ADDRESS: Slot = FIRST.plus(18);
+pub(crate) const CODES: Slot = FIRST.plus(19);
+pub(crate) const QUOTIENT: Slot = FIRST.plus(20);
+pub(crate) const EXCEPTIONS: Slot = FIRST.plus(21);
+pub(crate) const ACCRUED: Slot = FIRST.plus(22);
 /// Where a helper leaves the part of its result above the 64 bits that it returns.
-pub(super) const RESULT_HIGH: Slot = FIRST.plus(23);
+pub(crate) const RESULT_HIGH: Slot = FIRST.plus(23);
 /// Where FSINCOS leaves its cosine, in two slots.
-pub(super) const COSINE: Slot = FIRST.plus(24);
-pub(super) const END: Slot = FIRST.plus(26);
+pub(crate) const COSINE: Slot = FIRST.plus(24);
+pub(crate) const END: Slot = FIRST.plus(26);
 
 /// The bits of a control register that one slot holds, shifted down.
-pub(super) struct Field {
+pub(crate) struct Field {
     pub slot: Slot,
     pub shift: u64,
     pub mask: u64,
 }
 
 /// FPCR, FPSR and FPIAR. Bits that are in no field read as zero.
-pub(super) const CONTROL_REGISTERS: [&[Field]; 3] = [
+pub(crate) const CONTROL_REGISTERS: [&[Field]; 3] = [
     &[Field { slot: CONTROL, shift: 0, mask: 0xfff0 }],
     &[
         Field { slot: CODES, shift: 24, mask: 0x0f },
@@ -55,7 +55,7 @@ pub(super) const CONTROL_REGISTERS: [&[Field]; 3] = [
 
 /// An extended number as memory holds it, with 16 unused bits after the exponent.
 #[inline(always)]
-pub(super) fn to_image(bits: Bits) -> u128 {
+pub(crate) fn to_image(bits: Bits) -> u128 {
     join((bits >> 64 << 16) as u64, bits as u64)
 }
 
@@ -95,13 +95,13 @@ impl State {
 }
 
 /// `FPn`, as FMOVEM stores it.
-pub(super) fn read_image(registers: &Registers, number: u8) -> [u8; 12] {
+pub(crate) fn read_image(registers: &Registers, number: u8) -> [u8; 12] {
     let [_, _, _, _, image @ ..] = to_image(registers.wide(significand(number))).to_be_bytes();
     image
 }
 
 /// Sets `FPn` as FMOVEM does, to any bits at all.
-pub(super) fn write_image(registers: &mut Registers, number: u8, image: [u8; 12]) {
+pub(crate) fn write_image(registers: &mut Registers, number: u8, image: [u8; 12]) {
     let [first, second, _, _, rest @ ..] = image;
     registers[head(number)] = u16::from_be_bytes([first, second]).into();
     registers[significand(number)] = u64::from_be_bytes(rest);

@@ -1,8 +1,7 @@
 //! Instructions to words.
 
-use crate::instruction::MOST_OPERANDS;
-use crate::operand::{Amount, Base, Displacement, Indexed, Memory, Mode, Operand, Size};
-use crate::table::{Field, Form, Order, Place};
+use super::operand::{Amount, Base, Displacement, Indexed, Memory, Mode, Operand, Size};
+use super::{Field, Form, MOST_OPERANDS, Order, Place};
 
 /// The words of an instruction.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,10 +1,8 @@
 //! Instructions as text, in Motorola's syntax.
 
-use crate::encode::encode;
-use crate::instruction::Instruction;
-use crate::operand::{Amount, Base, Displacement, Index, Indexed, Memory, Operand, Size};
-use crate::operation::{Condition, Operation};
-use crate::table::{Field, Form};
+use crate::encoding::operand::{Amount, Base, Displacement, Index, Indexed, Memory, Operand, Size};
+use crate::encoding::operation::{Condition, Operation};
+use crate::encoding::{Field, Form, Instruction, encode};
 
 /// How registers and hexadecimal numbers are marked.
 #[derive(Clone, Copy, Debug)]
@@ -32,7 +30,7 @@ pub(crate) enum Name {
 }
 
 /// The text of `instruction`, with branch targets as addresses.
-pub fn text(instruction: &Instruction) -> String {
+pub fn instruction_text(instruction: &Instruction) -> String {
     let marks = Marks { register: "", hexadecimal: "$" };
     text_with(instruction, marks, &mut |number| {
         let origin = instruction.pc.wrapping_add(number.origin?.into());

@@ -1,19 +1,19 @@
 //! The IR of arithmetic, of FMOVE, and of the instructions that test a predicate.
 
-use super::Coprocessor;
-use super::helpers::{self, Command};
-use super::registers::*;
-use super::status::Codes;
-use crate::lower::Lowering;
-use crate::operand::{Amount, Operand, Size};
-use crate::operation::{FloatCondition, Function, Operation};
+use super::Lowering;
+use crate::encoding::operand::{Amount, Operand, Size};
+use crate::encoding::operation::{FloatCondition, Function, Operation};
+use crate::float::Coprocessor;
+use crate::float::helpers::{self, Command};
+use crate::float::registers::*;
+use crate::float::status::Codes;
 use crate::registers::data;
 use crate::traps;
 use cyclade_sim_core::ir::Value;
 
 impl Lowering<'_> {
     /// Lowers any instruction of the floating-point unit.
-    pub fn float(&mut self, coprocessor: Coprocessor) {
+    pub(super) fn float(&mut self, coprocessor: Coprocessor) {
         match self.instruction.operation {
             Operation::FloatSave => return self.save_float_state(coprocessor),
             Operation::FloatRestore => return self.restore_float_state(coprocessor),

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 bitflags::bitflags! {
     /// FPSR's exception byte, and FPCR's enable byte.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(super) struct Exceptions: u8 {
+    pub(crate) struct Exceptions: u8 {
         /// BSUN: a predicate that assumes order met a NaN.
         const UNORDERED = 0x80;
         /// SNAN.
@@ -72,7 +72,7 @@ impl Exceptions {
 bitflags::bitflags! {
     /// FPSR's condition codes.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(super) struct Codes: u8 {
+    pub(crate) struct Codes: u8 {
         const NEGATIVE = 8;
         const ZERO = 4;
         const INFINITE = 2;
@@ -121,7 +121,7 @@ impl Codes {
 
 /// FPCR.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Control(pub u16);
+pub(crate) struct Control(pub u16);
 
 impl Control {
     /// The exceptions that trap.

@@ -13,15 +13,15 @@ use super::convert::binary_format;
 use super::natural::join;
 use super::registers::*;
 use super::status::{Codes, Control, Exceptions};
-use crate::operand::Size;
-use crate::operation::Function;
+use crate::encoding::operand::Size;
+use crate::encoding::operation::Function;
 use cyclade_float::{Bits, Class, Finite, Format, Rounding, Unrounded};
 use cyclade_sim_core::ir::{Helper, HelperResult};
 use cyclade_sim_core::{Registers, Trap};
 
 /// A helper's first argument: the fixed facts of its instruction.
 #[derive(Clone, Copy)]
-pub(super) struct Command {
+pub(crate) struct Command {
     pub function: Function,
     /// The format of the operand that is not in a register.
     pub size: Size,
@@ -67,7 +67,7 @@ const fn helper(function: fn(&mut Registers, [u64; 3]) -> HelperResult) -> Helpe
 
 /// The helper of an arithmetic instruction. Its other arguments are the source's low and high parts,
 /// as [`Calculation::read`] takes them.
-pub(super) fn arithmetic(function: Function, size: Size) -> &'static Helper {
+pub(crate) fn arithmetic(function: Function, size: Size) -> &'static Helper {
     macro_rules! quick {
         ($($function:ident)*) => {
             match (function, size) {
@@ -90,7 +90,7 @@ pub(super) fn arithmetic(function: Function, size: Size) -> &'static Helper {
 }
 
 /// The helper of FMOVE from a register. Its second argument is the k-factor.
-pub(super) fn store(size: Size) -> &'static Helper {
+pub(crate) fn store(size: Size) -> &'static Helper {
     match size {
         Size::Long => &const { helper(quick_store::<{ Size::Long as usize }>) },
         Size::Single => &const { helper(quick_store::<{ Size::Single as usize }>) },
@@ -101,7 +101,7 @@ pub(super) fn store(size: Size) -> &'static Helper {
 }
 
 /// FMOVECR. Its second argument is the offset.
-pub(super) static CONSTANT: Helper = helper(|registers, [command, offset, _]| {
+pub(crate) static CONSTANT: Helper = helper(|registers, [command, offset, _]| {
     let mut calculation = begin(registers);
     let result = calculation.deliver(Answer::Unrounded(constant(offset as u8)));
     set_codes(registers, Codes::of(Format::EXTENDED.unpack(result)));
@@ -110,7 +110,7 @@ pub(super) static CONSTANT: Helper = helper(|registers, [command, offset, _]| {
 });
 
 /// A predicate that assumes order has met a NaN. Its argument is the instruction's address.
-pub(super) static UNORDERED: Helper = helper(|registers, [pc, ..]| {
+pub(crate) static UNORDERED: Helper = helper(|registers, [pc, ..]| {
     let mut calculation = begin(registers);
     calculation.exceptions = Exceptions::UNORDERED;
     let earlier = registers[EXCEPTIONS];

@@ -1,6 +1,14 @@
 //! What an instruction asks of the sequencer, the bus and the FPU.
 
+use super::prefetch::Prefetch;
 use cyclade_sim_core::Cause;
+
+/// What the pipeline needs to know about one instruction.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    pub(super) plan: Plan,
+    pub(super) prefetch: Prefetch,
+}
 
 /// Where a [`Part`]'s internal clocks lie among its bus cycles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

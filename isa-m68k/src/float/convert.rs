@@ -3,7 +3,7 @@
 use super::calculation::Calculation;
 use super::registers::to_image;
 use super::status::Exceptions;
-use crate::operand::Size;
+use crate::encoding::operand::Size;
 use cyclade_float::{Bits, Class, Finite, Format, Integer};
 
 /// The floating-point format that a size stands for, if it is a binary one.
