@@ -144,7 +144,7 @@ impl<T: Zeroable, const USUAL_WAYS: usize> Cache<T, USUAL_WAYS> {
 
     /// Whether it has `USUAL_WAYS`.
     #[inline(always)]
-    pub fn is_usual(&self) -> bool {
+    fn is_usual(&self) -> bool {
         self.ways == USUAL_WAYS
     }
 
@@ -188,6 +188,12 @@ impl<T: Zeroable, const USUAL_WAYS: usize> Cache<T, USUAL_WAYS> {
     pub fn locate(&self, address: u64) -> Place {
         // A constant count of ways makes the search straight code.
         if self.is_usual() { self.search(address, USUAL_WAYS) } else { self.search_any(address) }
+    }
+
+    /// As [`locate`](Self::locate), but if `QUICK` it declines unless the cache has `USUAL_WAYS`.
+    #[inline(always)]
+    pub fn try_locate<const QUICK: bool>(&self, address: u64) -> Option<Place> {
+        (!QUICK || self.is_usual()).then(|| self.locate(address))
     }
 
     /// The frame that holds `address`.

@@ -91,7 +91,7 @@ impl Caches {
     ) -> Option<DataWaits> {
         let replay = u64::from(self.figures.replay);
         let quadword = 1 << (address / 8 % 32);
-        let place = (!QUICK || self.dcache.is_usual()).then(|| self.dcache.locate(address))?;
+        let place = self.dcache.try_locate::<QUICK>(address)?;
         let below = match place.is_hit {
             true => place,
             false if QUICK && !self.misses.is_next_free(now) => return None,
@@ -183,7 +183,7 @@ impl Caches {
         now: u64,
         filters: &mut Filters,
     ) -> Option<Wait> {
-        let place = (!QUICK || self.icache.is_usual()).then(|| self.icache.locate(address))?;
+        let place = self.icache.try_locate::<QUICK>(address)?;
         // The I-cache is virtual, so only a miss is translated.
         if place.is_hit {
             return Some(Wait::NONE);

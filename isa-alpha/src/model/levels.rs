@@ -75,7 +75,7 @@ impl Levels {
     /// Searches the S-cache. If `QUICK`, only a hit will do.
     #[inline(always)]
     pub fn locate<const QUICK: bool>(&self, address: u64) -> Option<Place> {
-        let place = (!QUICK || self.scache.is_usual()).then(|| self.scache.locate(address));
+        let place = self.scache.try_locate::<QUICK>(address);
         place.filter(|place| !QUICK || place.is_hit)
     }
 
