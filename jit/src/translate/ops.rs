@@ -9,23 +9,13 @@ use cyclade_sim_core::memo::{Site, Step};
 use cyclade_sim_core::{Context, Slot, predict};
 use std::mem::offset_of;
 
-/// Whether it calls something that sees the registers in the context.
-fn sees_registers(op: &Op) -> bool {
-    matches!(op, Op::Call { .. } | Op::WideCall { .. } | Op::Kernel { .. } | Op::Transfer { .. })
-}
-
-fn may_stop(op: &Op) -> bool {
-    use Op::*;
-    matches!(op, Load { .. } | Store { .. } | Prefetch { .. } | Detail { .. } | TrapIf { .. })
-}
-
 impl Translator<'_> {
     /// Translates the first of `steps`, which are the rest of its block.
     pub(super) fn instruction(&mut self, steps: &[Step], shadowed: bool) {
         let step = &steps[0];
-        if step.semantics.ops.iter().any(sees_registers) {
+        if step.semantics.ops.iter().any(Op::sees_registers) {
             self.write_back();
-        } else if step.semantics.ops.iter().any(may_stop) {
+        } else if step.semantics.ops.iter().any(Op::may_stop) {
             self.write_back_before(steps);
         }
         for (&op, &site) in step.semantics.ops.iter().zip(&step.sites) {

@@ -3,7 +3,6 @@
 use super::{TRUSTED, Translator, UNALIGNED};
 use cranelift_codegen::ir::types::{I8X16, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
-use cyclade_sim_core::ir::Op;
 use cyclade_sim_core::memo::Step;
 use cyclade_sim_core::{Context, Slot};
 use rustc_hash::FxHashMap;
@@ -26,11 +25,6 @@ const WIDE_REGISTERS: usize = 8;
 /// ahead their registers must be overwritten. Each is repeated in cold code, which takes time to compile.
 const DEFERRED_STORES: usize = 4;
 const DEFERRAL_STEPS: usize = 12;
-
-fn overwrites(op: &Op, slot: Slot) -> bool {
-    matches!(*op, Op::Constant { to, .. } | Op::Copy { to, .. } | Op::Unary { to, .. }
-        | Op::Binary { to, .. } | Op::BinaryConstant { to, .. } | Op::Load { to, .. } if to == slot)
-}
 
 /// The slots whose values are at hand. Wide values are held under their first slot.
 #[derive(Default)]
@@ -140,7 +134,7 @@ impl Translator<'_> {
         let mut deferrals = DEFERRED_STORES;
         for held in self.slots.narrow.iter_mut().filter(|held| held.dirty) {
             let mut ops = steps.iter().take(DEFERRAL_STEPS).flat_map(|step| &step.semantics.ops);
-            if deferrals > 0 && ops.any(|op| overwrites(op, held.slot)) {
+            if deferrals > 0 && ops.any(|op| op.overwrites(held.slot)) {
                 deferrals -= 1;
             } else {
                 self.builder.ins().store(TRUSTED, held.value, self.context, offset(held.slot));

@@ -371,17 +371,3 @@ fn assign(to: Slot, value: Value) -> Op {
         Value::Constant(value) => Op::Constant { to, value },
     }
 }
-
-impl Op {
-    /// The destination of an operation that does nothing more once it has written it.
-    fn plain_result(&mut self) -> Option<&mut Slot> {
-        match self {
-            Self::Unary { to, .. }
-            | Self::Binary { to, .. }
-            | Self::BinaryConstant { to, .. }
-            | Self::Select { to, .. } => Some(to),
-            Self::Load { to, access, .. } if access.size <= 8 => Some(to),
-            _ => None,
-        }
-    }
-}

@@ -320,6 +320,43 @@ pub enum Op {
     },
 }
 
+impl Op {
+    /// Whether it calls something that sees the registers.
+    #[inline]
+    pub fn sees_registers(&self) -> bool {
+        use Op::*;
+        matches!(self, Call { .. } | WideCall { .. } | Kernel { .. } | Transfer { .. })
+    }
+
+    /// Whether it may stop its block, other than by calling something.
+    #[inline]
+    pub fn may_stop(&self) -> bool {
+        use Op::*;
+        matches!(self, Load { .. } | Store { .. } | Prefetch { .. } | Detail { .. } | TrapIf { .. })
+    }
+
+    /// Whether it is one of the commonest operations, and its result goes to `slot`. Others may
+    /// write there too.
+    #[inline]
+    pub fn overwrites(&self, slot: Slot) -> bool {
+        use Op::*;
+        matches!(*self, Constant { to, .. } | Copy { to, .. } | Unary { to, .. }
+            | Binary { to, .. } | BinaryConstant { to, .. } | Load { to, .. } if to == slot)
+    }
+
+    /// The destination of an operation that does nothing more once it has written it.
+    fn plain_result(&mut self) -> Option<&mut Slot> {
+        match self {
+            Self::Unary { to, .. }
+            | Self::Binary { to, .. }
+            | Self::BinaryConstant { to, .. }
+            | Self::Select { to, .. } => Some(to),
+            Self::Load { to, access, .. } if access.size <= 8 => Some(to),
+            _ => None,
+        }
+    }
+}
+
 /// What a jump means to the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
