@@ -3,8 +3,7 @@
 use crate::Details;
 use crate::functions::functions;
 use cyclade_loader::Symbols;
-use cyclade_sim_core::ir::Exit as Transfer;
-use cyclade_sim_core::{Profile, Sample};
+use cyclade_sim_core::{BranchKind, Profile, Sample};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -200,16 +199,15 @@ pub struct Record {
 }
 
 fn branches(samples: &[Sample]) -> IndexMap<String, Branches> {
-    use cyclade_sim_core::ir::Link;
     let mut kinds =
         ["conditional", "direct", "indirect", "return"].map(|k| (k, Branches::default()));
-    for Sample { exit, tally, .. } in samples {
-        let (_, kind) = &mut kinds[match exit {
-            Transfer::Next | Transfer::Trap(_) => continue,
-            Transfer::Branch { .. } => 0,
-            Transfer::Jump { .. } => 1,
-            Transfer::Indirect { link: Link::Return, .. } => 3,
-            Transfer::Indirect { .. } => 2,
+    for Sample { kind, tally, .. } in samples {
+        let (_, kind) = &mut kinds[match kind {
+            None => continue,
+            Some(BranchKind::Conditional) => 0,
+            Some(BranchKind::Direct) => 1,
+            Some(BranchKind::Indirect) => 2,
+            Some(BranchKind::Return) => 3,
         }];
         kind.executed += tally.executions;
         kind.taken += tally.taken;

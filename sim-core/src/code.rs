@@ -1,10 +1,10 @@
 //! The decoded instructions, and the tally of each version of each.
 
 use crate::hardware::Hardware;
-use crate::ir::{Builder, Exit, Link, Op, Semantics};
+use crate::ir::{Builder, Exit, Link, Op, Prediction, Semantics};
 use crate::{
-    AccessCounts, Arrival, Cause, Encoding, Fetcher, MemoryFault, Processor, Sample, Stall, Tally,
-    prefault,
+    AccessCounts, Arrival, BranchKind, Cause, Encoding, Fetcher, MemoryFault, Processor, Sample,
+    Stall, Tally, prefault,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::collections::BTreeMap;
@@ -64,15 +64,32 @@ impl<T> Decoded<T> {
 
     fn sample(&self) -> Sample {
         let (pc, exit) = (self.pc, self.semantics.exit);
+        let constant = |slot| {
+            self.semantics.ops.iter().find_map(|op| match *op {
+                Op::Constant { to, value } if to == slot => Some(value),
+                _ => None,
+            })
+        };
         let target = match exit {
             Exit::Next | Exit::Trap(_) => None,
             Exit::Jump { target, .. } | Exit::Branch { target, .. } => Some(target),
-            Exit::Indirect { target, .. } => self.semantics.ops.iter().find_map(|op| match *op {
-                Op::Constant { to, value } if to == target => Some(value),
-                _ => None,
-            }),
+            Exit::Indirect { target, .. } => constant(target),
         };
-        Sample { pc, encoding: self.encoding.clone(), exit, target, tally: self.tally.clone() }
+        // A jump that must be hinted has the exit of a branch, or of an indirect jump if it links.
+        let kind = match exit {
+            Exit::Next | Exit::Trap(_) => None,
+            Exit::Branch { condition, prediction: Prediction::Computed(_), .. }
+                if constant(condition) == Some(1) =>
+            {
+                Some(BranchKind::Direct)
+            }
+            Exit::Branch { .. } => Some(BranchKind::Conditional),
+            Exit::Indirect { link: Link::Return, .. } => Some(BranchKind::Return),
+            Exit::Indirect { .. } if target.is_none() => Some(BranchKind::Indirect),
+            Exit::Jump { .. } | Exit::Indirect { .. } => Some(BranchKind::Direct),
+        };
+        let (encoding, tally) = (self.encoding.clone(), self.tally.clone());
+        Sample { pc, encoding, exit, kind, target, tally }
     }
 
     fn count_accesses(&self, counts: &mut AccessCounts) {
@@ -244,7 +261,8 @@ impl<P: Processor> Code<P> {
         for &id in ids {
             let Some(mut sample) = self.release(id) else { continue };
             if crowded {
-                (sample.encoding, sample.exit, sample.target) = (Encoding::new(), Exit::Next, None);
+                (sample.encoding, sample.exit) = (Encoding::new(), Exit::Next);
+                (sample.kind, sample.target) = (None, None);
             }
             self.retired
                 .entry((sample.pc, sample.encoding.clone()))
@@ -318,7 +336,14 @@ impl<P: Processor> Code<P> {
             if index == decoded || samples[index].pc != pc {
                 if samples.last().is_none_or(|last| last.pc != pc) {
                     let (encoding, tally) = Default::default();
-                    samples.push(Sample { pc, encoding, exit: Exit::Next, target: None, tally });
+                    samples.push(Sample {
+                        pc,
+                        encoding,
+                        exit: Exit::Next,
+                        kind: None,
+                        target: None,
+                        tally,
+                    });
                 }
                 index = samples.len() - 1;
             }

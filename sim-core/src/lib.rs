@@ -43,7 +43,7 @@ pub use processor::{
     AccessCounts, AccessKind, Answer, Fetcher, MemorySystem, PipelineTraits, Processor, Request,
     Uncached,
 };
-pub use profile::{Arrival, CacheTraffic, Encoding, Profile, Sample, Tally};
+pub use profile::{Arrival, BranchKind, CacheTraffic, Encoding, Profile, Sample, Tally};
 pub use queue::{Level, Port, Queue};
 pub use reference::ReferenceEngine;
 pub use scoreboard::{IssueClock, Timers};

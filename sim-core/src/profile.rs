@@ -99,6 +99,19 @@ impl Tally {
 /// An instruction's bytes.
 pub type Encoding = SmallVec<[u8; 8]>;
 
+/// What kind of branch an instruction is to the program, however it is predicted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BranchKind {
+    /// It may go to a constant address.
+    Conditional,
+    /// A jump or call to a constant address.
+    Direct,
+    /// A jump or call to a computed address.
+    Indirect,
+    /// A return from a call.
+    Return,
+}
+
 /// One version of one instruction, with its totals.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sample {
@@ -110,6 +123,8 @@ pub struct Sample {
     pub encoding: Encoding,
     /// Where control goes after it.
     pub exit: Exit,
+    /// What kind of branch it is, if any.
+    pub kind: Option<BranchKind>,
     /// Where it jumps to, if that is a constant, even if `exit` is indirect.
     pub target: Option<u64>,
     /// Its totals.

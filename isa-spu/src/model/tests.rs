@@ -6,7 +6,8 @@ use crate::syntax::tests::{executable, parameters};
 use crate::{LOCAL_STORE, Spu};
 use cyclade_assembler::Object;
 use cyclade_sim_core::{
-    Events, Machine, Outcome, Permissions, Processor, Profile, ReferenceEngine, Steering, Wait,
+    BranchKind, Events, Machine, Outcome, Permissions, Processor, Profile, ReferenceEngine,
+    Steering, Wait,
 };
 
 const EDP: &[(&str, &str)] = &[("latency.double", "9"), ("float.double_stall", "0")];
@@ -112,6 +113,18 @@ fn a_double_stalls_only_the_cell() {
     let run = Run::of(code);
     assert_eq!((run.cycles("double_stall"), run.issued), (12, vec![0, 7, 8, 15, 21]));
     assert_eq!(Run::with(EDP, code).issued, [0, 0, 1, 1, 10]);
+}
+
+#[test]
+fn a_branch_is_counted_by_what_it_does_and_not_by_how_it_is_predicted() {
+    use BranchKind::*;
+    let code = "br 1f;  stop
+                1: brz $3, 2f;  stop
+                2: brsl $0, 3f;  ila $4, end;  bi $4
+                3: bi $0";
+    let samples = Run::of(code).profile.samples;
+    let kinds: Vec<_> = samples.iter().filter_map(|sample| sample.kind).collect();
+    assert_eq!(kinds, [Direct, Conditional, Direct, Indirect, Return]);
 }
 
 #[test]

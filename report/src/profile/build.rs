@@ -60,7 +60,7 @@ impl Details {
     }
 }
 
-fn figures(Sample { pc, encoding, exit, target, tally }: &Sample) -> Instruction {
+fn figures(Sample { pc, encoding, exit, target, tally, .. }: &Sample) -> Instruction {
     let flow = match *exit {
         Exit::Next | Exit::Trap(_) => Flow::Next,
         Exit::Branch { .. } => Flow::Branch,
