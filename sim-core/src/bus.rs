@@ -3,32 +3,10 @@
 use crate::hardware::Hardware;
 use crate::ir::Mover;
 use crate::{
-    AccessCounts, AccessKind, Answer, Cause, Context, DataWaits, Filter, Filters, GRANULE, Intent,
-    Memory, MemoryFault, MemorySystem, Registers, Request, Trap, Wait,
+    AccessCounts, AccessKind, Answer, Command, Context, DataWaits, Filter, Filters, GRANULE,
+    Intent, Memory, MemoryFault, MemorySystem, Registers, Request, Stall, Trap, Wait,
 };
 use std::ops::Range;
-
-/// An instruction that addresses the memory system itself, such as to start a transfer.
-#[allow(missing_docs)]
-pub struct Command<'a> {
-    /// The family gives them their meaning.
-    pub arguments: [u64; 3],
-    /// The cycle in which the instruction would issue.
-    pub now: u64,
-    /// It may change the slots that its mover declares.
-    pub registers: &'a mut Registers,
-    pub memory: &'a mut Memory,
-    pub filters: &'a mut Filters,
-}
-
-/// How long a [`Command`] holds its instruction back. Up to [`Wait::MAX_CYCLES`] this is an event. A
-/// longer stall follows the instruction, and drains the pipeline.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub struct Stall {
-    pub cycles: u64,
-    pub cause: Cause,
-}
 
 /// The memory system, as one instruction meets it.
 trait Model {

@@ -2,13 +2,10 @@
 
 use crate::ir::Builder;
 use crate::{
-    CacheTraffic, Cause, CauseName, Command, DataWaits, Events, FetchCache, FilterLines, Filters,
-    Incidents, Intent, Issue, Memory, MemoryFault, Outcome, Refusal, Stall, StoreHazards, Trap,
-    Usage, Wait,
+    Cause, CauseName, Events, FetchCache, Fetcher, Incidents, Issue, MemoryFault, MemorySystem,
+    Outcome, StoreHazards, Wait,
 };
-use std::any::Any;
 use std::hash::Hash;
-use std::ops::Range;
 
 /// An instruction set and the pipeline of one processor that runs it.
 pub trait Processor: 'static {
@@ -89,6 +86,17 @@ pub trait Processor: 'static {
     }
 }
 
+/// What an instruction occupies. Pipes and units are indices into [`Processor::RESOURCES`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Usage {
+    /// The pipe that it issues to, which takes nothing else in that cycle.
+    pub pipe: Option<u8>,
+    /// A unit that is not pipelined, and the cycles for which it is busy.
+    pub unit: Option<(u8, u32)>,
+    /// The cycles from its issue until its result can be used. Zero if it has none.
+    pub latency: u32,
+}
+
 /// Facts about a pipeline that hold in every state.
 #[derive(Clone, Copy, Debug)]
 pub struct PipelineTraits {
@@ -102,165 +110,4 @@ pub struct PipelineTraits {
     pub repair_cycles: u64,
     /// The instruction cache, if the engines are to run it in place of [`MemorySystem::fetch`].
     pub fetch_cache: Option<FetchCache>,
-}
-
-/// The kinds of data access.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum AccessKind {
-    Load,
-    Store,
-    Prefetch,
-}
-
-/// A permitted data access.
-#[derive(Clone, Copy, Debug)]
-pub struct Request {
-    /// What it does.
-    pub kind: AccessKind,
-    /// Its first byte.
-    pub address: u64,
-    /// Its size in bytes.
-    pub size: u8,
-    /// The cycle in which its instruction issues, given the events so far.
-    pub now: u64,
-    /// Whether it conflicts with the store before it. See [`StoreHazards`].
-    pub conflict: bool,
-}
-
-/// What became of a [`Request`].
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Answer {
-    /// What its instruction waits for.
-    pub waits: DataWaits,
-    /// More accesses of its kind to the line of its first byte, without conflicts, do nothing once its result has
-    /// come; and at once if there is no such wait.
-    pub is_quiet: bool,
-}
-
-impl Answer {
-    /// A hit.
-    pub const QUIET: Self =
-        Self { waits: DataWaits { hold: Wait::NONE, result: Wait::NONE }, is_quiet: true };
-}
-
-/// How many accesses of each kind a run made. The memory system sees few of them.
-#[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
-#[allow(missing_docs)]
-pub struct AccessCounts {
-    pub fetches: u64,
-    pub loads: u64,
-    pub stores: u64,
-}
-
-/// The caches, queues and buffers of a processor, which work in absolute cycles.
-///
-/// The engines skip the calls that the [`Filters`] promise would do nothing, so the memory system
-/// must make a filter forget a line before the promise stops holding.
-pub trait MemorySystem: Any {
-    /// Whether a mover's access that is not aligned to its length is shown whole and is never
-    /// filtered, as a misaligned load or store is. It must then be shorter than 256 bytes.
-    const TIMES_MISALIGNMENT: bool = false;
-
-    /// The line sizes of the filters.
-    fn filter_lines(&self) -> FilterLines;
-
-    /// Fetches the line at `address` for an instruction that would otherwise issue `now`. Fetching
-    /// it again must do nothing, at least until another line is fetched.
-    fn fetch(&mut self, address: u64, now: u64, filters: &mut Filters) -> Wait;
-
-    /// Performs an access.
-    fn access(&mut self, request: Request, filters: &mut Filters) -> Answer;
-
-    /// As [`fetch`](Self::fetch), but it may decline a rare case before it has changed anything. The
-    /// usual cases are then compiled apart, to much shorter code.
-    #[inline(always)]
-    fn try_fetch(&mut self, address: u64, now: u64, filters: &mut Filters) -> Option<Wait> {
-        Some(self.fetch(address, now, filters))
-    }
-
-    /// The same for [`access`](Self::access).
-    #[inline(always)]
-    fn try_access(&mut self, request: Request, filters: &mut Filters) -> Option<Answer> {
-        Some(self.access(request, filters))
-    }
-
-    /// Obeys an instruction that addresses the memory system itself, by way of
-    /// [`Bus::command`](crate::Bus::command), and says how long that holds the instruction back.
-    fn command(&mut self, _: Command) -> Result<Stall, Trap> {
-        Err(Trap::Illegal("this processor's memory system takes no commands"))
-    }
-
-    /// The traffic so far. Each figure is a sum of `counts` and of its own counters.
-    fn traffic(&self, counts: AccessCounts) -> Vec<CacheTraffic>;
-}
-
-/// Memory that answers at once, for a processor whose pipeline accounts for every access.
-#[derive(Clone, Copy, Debug)]
-pub struct Uncached;
-
-impl MemorySystem for Uncached {
-    fn filter_lines(&self) -> FilterLines {
-        FilterLines { fetch: crate::GRANULE, load: crate::GRANULE, store: 64 }
-    }
-
-    fn fetch(&mut self, _: u64, _: u64, _: &mut Filters) -> Wait {
-        Wait::NONE
-    }
-
-    fn access(&mut self, _: Request, _: &mut Filters) -> Answer {
-        Answer::QUIET
-    }
-
-    fn traffic(&self, _: AccessCounts) -> Vec<CacheTraffic> {
-        Vec::new()
-    }
-}
-
-/// Reads one instruction's bytes, and notes which bytes its decoding depends on.
-pub struct Fetcher<'a> {
-    memory: &'a Memory,
-    pub(crate) bytes: Range<u64>,
-    pub(crate) consulted: Range<u64>,
-}
-
-impl<'a> Fetcher<'a> {
-    /// How far from its address a decoder may look, in either direction.
-    pub const REACH: u64 = 32;
-
-    /// A fetcher for the instruction at `pc`.
-    pub fn new(memory: &'a Memory, pc: u64) -> Self {
-        Self { memory, bytes: pc..pc, consulted: pc..pc }
-    }
-
-    /// The instruction's address.
-    pub fn pc(&self) -> u64 {
-        self.bytes.start
-    }
-
-    /// The address after the bytes that have been read.
-    pub fn end(&self) -> u64 {
-        self.bytes.end
-    }
-
-    /// The instruction's next `N` bytes, which must be aligned to `N`.
-    pub fn take<const N: usize>(&mut self) -> Result<[u8; N], MemoryFault> {
-        let address = self.bytes.end;
-        if !address.is_multiple_of(N as u64) {
-            let refusal = Refusal::Misaligned;
-            return Err(MemoryFault { address, intent: Intent::Execute, refusal });
-        }
-        let bytes = self.neighbours(address)?;
-        self.bytes.end += N as u64;
-        Ok(bytes)
-    }
-
-    /// `N` bytes of nearby code that affect how the instruction is timed.
-    pub fn neighbours<const N: usize>(&mut self, address: u64) -> Result<[u8; N], MemoryFault> {
-        let bytes = self.memory.code(address, N as u64)?;
-        let end = address + N as u64;
-        debug_assert!(address.abs_diff(self.pc()).max(end.abs_diff(self.pc())) <= Self::REACH);
-        self.consulted = self.consulted.start.min(address)..self.consulted.end.max(end);
-        Ok(std::array::from_fn(|index| bytes[index]))
-    }
 }

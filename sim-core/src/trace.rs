@@ -2,7 +2,7 @@
 //! reports it.
 
 use crate::ir::{Access, Exit};
-use crate::{Cause, Events, Outcome, Processor, Registers, Stop};
+use crate::{Cause, Events, Outcome, Processor, Registers, Stop, Usage};
 use smallvec::SmallVec;
 
 /// What a traced branch or jump is made to do, whatever its operands say.
@@ -17,17 +17,6 @@ pub enum Steering {
     NotTaken,
     /// An indirect jump's target is predicted.
     Foreseen,
-}
-
-/// What an instruction occupies. Pipes and units are indices into [`Processor::RESOURCES`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Usage {
-    /// The pipe that it issues to, which takes nothing else in that cycle.
-    pub pipe: Option<u8>,
-    /// A unit that is not pipelined, and the cycles for which it is busy.
-    pub unit: Option<(u8, u32)>,
-    /// The cycles from its issue until its result can be used. Zero if it has none.
-    pub latency: u32,
 }
 
 /// A load, prefetch or store that was performed, or a mover's access to one line.
