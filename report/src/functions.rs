@@ -1,14 +1,33 @@
 //! Adds a profile up by function.
 
-use crate::Function;
 use cyclade_loader::Symbols;
 use cyclade_sim_core::Profile;
 use cyclade_sim_core::ir::{Exit, Link};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// A jump from another function to at most this far past a function's start is a tail call. Some
 /// ABIs let callers skip the first two instructions.
 pub const ENTRY_BYTES: u64 = 8;
+
+/// One function's share of a run.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Function {
+    /// Its symbol.
+    pub name: String,
+    /// The file that holds it.
+    pub object: String,
+    /// Its first address in the guest, if it has a symbol.
+    pub address: Option<u64>,
+    /// Its size, likewise.
+    pub bytes: Option<u64>,
+    /// Cycles in the function itself, without its callees.
+    pub cycles: u64,
+    /// Instructions in the function itself.
+    pub instructions: u64,
+    /// Calls to it, tail calls included.
+    pub calls: u64,
+}
 
 /// A function's object, address, name and size. Code without a symbol counts as one function per object.
 type Key<'a> = (&'a str, Option<(u64, &'a str, u64)>);

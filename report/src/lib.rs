@@ -2,13 +2,13 @@
 #![forbid(unsafe_code)]
 
 mod bench;
-mod bench_text;
 mod chart;
+mod columns;
 mod compare;
 mod export;
 mod functions;
 mod html;
-mod issue_chart;
+mod json;
 mod names;
 mod profile;
 mod record;
@@ -24,7 +24,7 @@ pub use compare::{
     Mismatch, SideBySide, Suite, SuitePair, Verdict,
 };
 pub use export::{Export, Lacking};
-pub use functions::ENTRY_BYTES;
+pub use functions::{ENTRY_BYTES, Function};
 pub use names::{bare_name, demangle, is_named, suggestions};
 pub use profile::{
     Call, CauseText, Details, Edge, Flow, FlowGraph, FunctionIndex, Inlining, Instruction,
@@ -32,8 +32,8 @@ pub use profile::{
     Step, Timeline, TracedCode,
 };
 pub use record::{
-    Branches, CacheFigures, Circumstances, Digest, Exit, Fault, Function, Limit, Part, PartKind,
-    Record, SCHEMA, WarmCalls,
+    Branches, CacheFigures, Circumstances, Digest, Exit, Fault, Limit, Part, PartKind, Record,
+    SCHEMA, WarmCalls,
 };
 pub use summary::Summary;
 pub use terminal::{Length, Shown, View};

@@ -1,7 +1,7 @@
 //! The record of a run, which is also its JSON.
 
 use crate::Details;
-use crate::functions::functions;
+use crate::functions::{Function, functions};
 use cyclade_loader::Symbols;
 use cyclade_sim_core::{BranchKind, Profile, Sample};
 use indexmap::IndexMap;
@@ -49,25 +49,6 @@ pub struct Fault {
     pub address: Option<u64>,
     /// What to do about it, if it is a known pitfall.
     pub advice: Option<String>,
-}
-
-/// One function's share of a run.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Function {
-    /// Its symbol.
-    pub name: String,
-    /// The file that holds it.
-    pub object: String,
-    /// Its first address in the guest, if it has a symbol.
-    pub address: Option<u64>,
-    /// Its size, likewise.
-    pub bytes: Option<u64>,
-    /// Cycles in the function itself, without its callees.
-    pub cycles: u64,
-    /// Instructions in the function itself.
-    pub instructions: u64,
-    /// Calls to it, tail calls included.
-    pub calls: u64,
 }
 
 /// The traffic of a cache or translation buffer.

@@ -1,9 +1,9 @@
 //! Lines up the instructions of two versions of a function.
 
-use super::Edit;
 use super::pairing::lasting_name;
 use crate::{Flow, Instruction, Profiled};
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -13,6 +13,20 @@ use std::ops::Range;
 const BODY_LIMIT: usize = 3000;
 /// A number of this size is taken for an address or an offset from one.
 const LEAST_ADDRESS: u64 = 1024;
+
+/// How an instruction differs, leaving aside addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Edit {
+    /// It does not.
+    Same,
+    /// Another stands in its place.
+    Changed,
+    /// Only the baseline runs it here.
+    Removed,
+    /// Only the variant runs it here.
+    Added,
+}
 
 /// One line of two listings.
 pub struct Row<'a> {

@@ -1,8 +1,7 @@
 //! The hot code of a function, in the baseline and in a variant.
 
-use super::Change;
-use super::align::{Alignment, Row};
-use super::contrast::growth;
+use super::align::{Alignment, Edit, Row};
+use super::change::{Change, growth};
 use crate::{Instruction, Profiled};
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -16,20 +15,6 @@ const ENOUGH: usize = 32;
 const CONTEXT: usize = 5;
 /// A row is cold if the hottest outweighs it by this factor.
 const COLD_FACTOR: u64 = 50;
-
-/// How an instruction differs, leaving aside addresses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Edit {
-    /// It does not.
-    Same,
-    /// Another stands in its place.
-    Changed,
-    /// Only the baseline runs it here.
-    Removed,
-    /// Only the variant runs it here.
-    Added,
-}
 
 /// An instruction in one run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -1,6 +1,7 @@
 //! Where the difference between a variant and the baseline comes from.
 
 use super::align::{Alignment, align};
+use super::change::{Change, growth};
 use super::code::{CodeSide, SideBySide};
 use super::pairing::{FunctionPair, pair_functions};
 use super::{Agreement, Criteria, Verdict, time_ratio};
@@ -11,30 +12,6 @@ use std::cmp::Reverse;
 
 /// The most functions whose code is set side by side.
 const LISTED_FUNCTIONS: usize = 8;
-
-/// The cycles of one cause or function, in the baseline and in the variant.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Change {
-    /// The cause's key or the function's symbol.
-    pub name: String,
-    /// The function's symbol in the variant, if that is another.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub renamed: Option<String>,
-    /// Its cycles in each.
-    pub cycles: [u64; 2],
-}
-
-/// How many more the second is than the first.
-pub(super) fn growth([before, after]: [u64; 2]) -> i64 {
-    after.wrapping_sub(before).cast_signed()
-}
-
-impl Change {
-    /// The cycles that the variant spends on it beyond the baseline's.
-    pub fn growth(&self) -> i64 {
-        growth(self.cycles)
-    }
-}
 
 /// The cause that changed most, and the instruction in which it did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

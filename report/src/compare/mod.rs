@@ -3,6 +3,7 @@
 //! The first variant is the baseline. Wherever two figures come as a pair, the baseline's is first.
 
 mod align;
+mod change;
 mod code;
 mod contrast;
 mod pairing;
@@ -10,10 +11,13 @@ mod suite;
 mod suite_text;
 pub(crate) mod text;
 
-pub use code::{CodeRow, CodeSide, Edit, SideBySide};
-pub use contrast::{Change, Contrast, Lead};
+pub use align::Edit;
+pub use change::Change;
+pub use code::{CodeRow, CodeSide, SideBySide};
+pub use contrast::{Contrast, Lead};
 pub use suite::{Suite, SuitePair};
 
+use crate::json::indented;
 use crate::{Exit, Limit, Record, SCHEMA};
 use serde::{Serialize, Serializer};
 
@@ -150,10 +154,6 @@ fn without_profiles<S: Serializer>(records: &[Record], serializer: S) -> Result<
     serializer.collect_seq(records.iter().map(|record| Record { profile: None, ..record.clone() }))
 }
 
-fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("its keys are strings") + "\n"
-}
-
 impl Comparison {
     /// Compares labelled records. There is one of `agreements` for each after the first.
     pub fn new(
@@ -188,6 +188,6 @@ impl Comparison {
 
     /// The comparison as JSON, ending in a newline.
     pub fn to_json(&self) -> String {
-        to_json(self)
+        indented(self)
     }
 }

@@ -1,6 +1,7 @@
 //! Two sets of records, pair by pair.
 
-use super::{Agreement, Criteria, Verdict, same_output, time_ratio, to_json};
+use super::{Agreement, Criteria, Verdict, same_output, time_ratio};
+use crate::json::indented;
 use crate::{Exit, Record, SCHEMA};
 use serde::Serialize;
 
@@ -103,6 +104,6 @@ impl Suite {
 
     /// The comparison as JSON, ending in a newline.
     pub fn to_json(&self) -> String {
-        to_json(self)
+        indented(self)
     }
 }

@@ -2,7 +2,8 @@
 
 use super::text::{ALARM, growth_percent, notes, pace};
 use super::{Suite, SuitePair, Verdict};
-use crate::text::{Overflow, Row, clipped, columns_and_notes};
+use crate::columns::{Overflow, Row, columns_and_notes};
+use crate::text::clipped;
 use crate::{Grouped, Printable};
 use std::fmt::{self, Display, Formatter};
 

@@ -1,11 +1,12 @@
 //! A comparison, for a terminal of 100 columns.
 
-use super::contrast::growth;
+use super::change::growth;
 use super::{
     Change, Check, CodeRow, CodeSide, Comparison, Contrast, Edit, Lead, SideBySide, Verdict,
 };
+use crate::columns::{Overflow, Row, columns, columns_and_notes};
 use crate::names::Title;
-use crate::text::{Mean, Overflow, Row, clipped, columns, columns_and_notes, duration};
+use crate::text::{Mean, clipped, duration};
 use crate::{Grouped, Printable, Record};
 use std::fmt::{self, Display, Formatter};
 

@@ -1,8 +1,9 @@
 //! Annotated disassembly and source.
 
 use super::{Shown, heads, short};
+use crate::columns::{Overflow, Row, columns, columns_and_notes};
 use crate::names::Title;
-use crate::text::{Mean, Overflow, Row, clipped, columns, columns_and_notes, ratio};
+use crate::text::{Mean, clipped, ratio};
 use crate::{Flow, Grouped, Instruction, LineRow, Listing, Printable, Share, SourceFile};
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;

@@ -1,8 +1,9 @@
 //! The views that are tables of the costliest few.
 
 use super::{Shown, heads, short};
+use crate::columns::{Overflow, Row, columns_and_notes};
 use crate::names::Title;
-use crate::text::{Mean, Overflow, Row, clipped, columns_and_notes, percent};
+use crate::text::{Mean, clipped, percent};
 use crate::{CallRow, FunctionRow, Grouped, Instruction, Loop};
 use std::cmp::Reverse;
 use std::fmt::{self, Formatter};

@@ -2,8 +2,9 @@
 
 use super::{Shown, heads, short};
 use crate::chart::{Bar, LEGEND};
+use crate::columns::{Overflow, Row, columns_and_notes};
 use crate::names::Title;
-use crate::text::{Overflow, Row, clipped, columns_and_notes};
+use crate::text::clipped;
 use crate::{Grouped, Step, Timeline};
 use indexmap::IndexMap;
 use std::fmt::{self, Formatter};

@@ -1,6 +1,9 @@
 //! The records of `bench` and `peak`, which are also their JSON.
 
-use crate::SCHEMA;
+mod issue_chart;
+mod text;
+
+use crate::json::{Both, versioned};
 use cyclade_bench::{Measurement, Peak, TableRow, Unmeasured};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -43,20 +46,6 @@ pub struct TableRecord {
 pub struct PeakRecord {
     /// Each processor, with each of its peaks.
     pub processors: Vec<(Conditions, Vec<Result<Peak, Unmeasured>>)>,
-}
-
-/// The fields of one record, followed by those of another.
-#[derive(Serialize)]
-struct Both<A, B> {
-    #[serde(flatten)]
-    first: A,
-    #[serde(flatten)]
-    second: B,
-}
-
-pub(crate) fn versioned(record: impl Serialize) -> String {
-    let record = Both { first: serde_json::json!({ "schema": SCHEMA }), second: record };
-    serde_json::to_string_pretty(&record).expect("a record's keys are strings") + "\n"
 }
 
 impl BenchRecord {

@@ -1,8 +1,8 @@
 //! The records of `bench` and `peak`, for a terminal.
 
+use super::issue_chart::issue_chart;
 use crate::chart::{Bar, LEGEND};
-use crate::issue_chart::issue_chart;
-use crate::text::columns;
+use crate::columns::columns;
 use crate::{BenchRecord, Conditions, PeakRecord, Printable, TableRecord};
 use cyclade_bench::{Decimal, Execution, Measurement, Shape};
 use indexmap::IndexMap;
