@@ -1,9 +1,11 @@
 //! Why a snippet could not be timed.
 
-use crate::harness::INSTRUCTION_LIMIT;
 use cyclade_assembler::Diagnostics;
 use cyclade_sim_core::{MapError, Trap};
 use std::fmt;
+
+/// The most instructions in the setup, and in one iteration.
+pub const INSTRUCTION_LIMIT: u64 = 4_000_000;
 
 /// A line of a named source.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

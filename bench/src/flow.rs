@@ -5,13 +5,14 @@
 
 use crate::Transfer;
 use crate::instruction::{Decoder, Instruction, operands};
-use crate::scratch::SMALL_INTEGER;
 use cyclade_sim_core::ir::{Binary, Exit, Link, Op, Unary};
 use cyclade_sim_core::{Memory, Slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
 
+/// What an integer register holds unless it is a pointer. It suits a count, an index and a stride.
+pub const SMALL_INTEGER: u64 = 8;
 /// A sum of more terms than this is no address.
 const MOST_TERMS: usize = 8;
 /// The most stored values that a path remembers.

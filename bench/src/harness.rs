@@ -3,12 +3,13 @@
 //! The harness has no guest code. It steps the machine and, between instructions, changes the PC,
 //! registers and memory from outside, which takes no cycle, no register and no room in a cache.
 
-use crate::flow::{Flow, Origin};
+use crate::error::INSTRUCTION_LIMIT;
+use crate::flow::{Flow, Origin, SMALL_INTEGER};
 use crate::instruction::{Decoder, Instruction};
 use crate::laps::{Laps, Schedule};
 use crate::placement::Placement;
 use crate::program::Program;
-use crate::scratch::{SMALL_INTEGER, Scratch, map_absolute};
+use crate::scratch::{Scratch, map_absolute};
 use crate::seeds::{Needs, first_loads, stacked_arguments};
 use crate::vectors::Upkeep;
 use crate::{Error, Failure, Options, Register, Shape, Target};
@@ -19,9 +20,6 @@ use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::rc::Rc;
-
-/// The most instructions in the setup, and in one iteration.
-pub const INSTRUCTION_LIMIT: u64 = 4_000_000;
 
 /// One instruction of an iteration. `instruction` is at its address as assembled.
 pub struct Step<'a> {

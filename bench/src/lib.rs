@@ -28,11 +28,11 @@ mod vectors;
 
 pub use decimal::Decimal;
 pub use error::{Error, Failure, Place};
+pub use flow::SMALL_INTEGER;
 pub use instruction::operands;
 pub use kernel::{Experiment, Kernel};
 pub use measurement::{Execution, InstructionFigures, Measurement, Published, Shape};
 pub use peak::{Peak, PeakTest, Unit, Unmeasured, peak};
-pub use scratch::SMALL_INTEGER;
 pub use table::{TableEntry, TableRow, table};
 pub use target::{
     Geometry, IssueRules, Register, Simulated, Target, Traits, Transfer, VectorSetting, VectorUnit,

@@ -7,8 +7,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// What an integer register holds unless it is a pointer. It suits a count, an index and a stride.
-pub const SMALL_INTEGER: u64 = 8;
 /// Pointers are aligned to this, and memory is tracked in blocks of it.
 const BLOCK: u64 = 64;
 /// The room on each side of a pointer, if memory allows.

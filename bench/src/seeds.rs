@@ -1,7 +1,8 @@
 //! Decides what an instruction's loads find in memory that nothing has written.
 
+use crate::flow::SMALL_INTEGER;
 use crate::instruction::Instruction;
-use crate::scratch::{SMALL_INTEGER, Seed};
+use crate::scratch::Seed;
 use cyclade_sim_core::ir::{Exit, Op, Semantics, evaluate};
 use cyclade_sim_core::{Memory, Registers, Touch};
 use std::ops::Range;
