@@ -42,33 +42,6 @@ pub enum Reason {
     Needs(Availability),
 }
 
-impl Undefined {
-    /// The exception that the processor takes: 4 (illegal instruction), 10 (line A) or 11 (line F).
-    pub fn vector(self) -> u8 {
-        match self.word >> 12 {
-            0xa => 10,
-            0xf => 11,
-            _ => 4,
-        }
-    }
-
-    /// The cause, as a clause for a message.
-    pub fn text(self) -> &'static str {
-        match self.reason {
-            Reason::Illegal | Reason::Needs(Availability::Both) => {
-                "no 68020 instruction has this encoding"
-            }
-            Reason::LineA => "it is a line-A instruction, which the processor leaves to software",
-            Reason::LineF => "it is a line-F instruction that no coprocessor here has",
-            Reason::ReservedBits => "an extension word has a reserved value",
-            Reason::Needs(Availability::M68020) => "only the 68020 has it",
-            Reason::Needs(Availability::M68030) => "it needs the MMU of a 68030",
-            Reason::Needs(Availability::M68040) => "it needs a 68040",
-            Reason::Needs(Availability::M68060) => "it needs a 68060",
-        }
-    }
-}
-
 /// Decodes the instruction at `pc` as `model` does. `next` gives its words in order, and is not asked
 /// for one past the end of an instruction.
 pub fn decode<E>(
@@ -385,17 +358,16 @@ mod tests {
 
     #[test]
     fn each_refusal_has_its_reason() {
-        let cases: [(&[u16], _, _); 6] = [
-            (&[0x1008], Reason::Illegal, 4),
-            (&[0xa000], Reason::LineA, 10),
-            (&[0xf200, 0x007f], Reason::LineF, 11),
-            (&[0x2030, 0x0100], Reason::ReservedBits, 4),
-            (&[0xf620, 0x9000], Reason::Needs(Availability::M68040), 11),
-            (&[0xf010, 0x4000], Reason::Needs(Availability::M68030), 11),
+        let cases: [(&[u16], _); 6] = [
+            (&[0x1008], Reason::Illegal),
+            (&[0xa000], Reason::LineA),
+            (&[0xf200, 0x007f], Reason::LineF),
+            (&[0x2030, 0x0100], Reason::ReservedBits),
+            (&[0xf620, 0x9000], Reason::Needs(Availability::M68040)),
+            (&[0xf010, 0x4000], Reason::Needs(Availability::M68030)),
         ];
-        for (words, reason, vector) in cases {
-            let undefined = decoded(words).unwrap_err();
-            assert_eq!((undefined.reason, undefined.vector()), (reason, vector));
+        for (words, reason) in cases {
+            assert_eq!(decoded(words).unwrap_err().reason, reason);
         }
     }
 }

@@ -62,11 +62,6 @@ impl Frequencies {
         }
         Self { blocks, edges }
     }
-
-    /// How often the edge at `position` in a block's exit is taken.
-    pub fn of_edge(&self, block: BlockId, position: usize) -> f32 {
-        self.blocks[block] * self.edges[block][position]
-    }
 }
 
 fn probabilities(
