@@ -1,28 +1,13 @@
 //! The end of the list of passes: those over machine code.
 
 use super::pass::{FROM_O0, Pass, machine_pass, switch};
-use super::{ALWAYS, FROM_O1, FROM_O2, Level};
-use super::{FROM_OS, scheduling};
-use crate::ir::{Line, Linkage, Module, Type};
-use crate::machine::schedule::Costs;
+use super::{ALWAYS, FROM_O1, FROM_O2, FROM_OS, Level, MachineContext, scheduling};
+use crate::ir::{Linkage, Type};
+use crate::limits;
 use crate::machine::{self, Code, Frame, Instruction, Kind, RegisterSet, TooFewRegisters};
-use crate::target::{Families, Target};
+use crate::target::Families;
 use crate::targets::m68k;
 use crate::targets::spu;
-use crate::{Settings, limits};
-
-/// What a pass over machine code can see besides its function.
-pub(crate) struct MachineContext<'a, 'unit> {
-    pub module: &'a mut Module,
-    pub target: &'a dyn Target,
-    pub settings: &'a Settings,
-    /// The model of the processor, if there is one.
-    pub costs: Option<&'a mut Costs<'unit>>,
-    /// The function's frame, once that is laid out.
-    pub frame: Option<Frame>,
-    /// Why the function cannot be compiled. No pass runs after the one that says so.
-    pub refusal: Option<(Line, String)>,
-}
 
 /// The targets whose pipelines take an instruction in every cycle, and those that issue aligned groups.
 const PIPELINED: Families = Families::M68K.complement();

@@ -41,7 +41,7 @@ mod unused;
 
 pub(crate) use inline::Callees;
 pub use list::PASSES;
-pub(crate) use machine::{MACHINE_PASSES, MachineContext};
+pub(crate) use machine::MACHINE_PASSES;
 pub use numbers::{NUMBERS, Number};
 pub(crate) use pass::Work;
 pub use pass::{ALWAYS, FROM_O1, FROM_O2, FROM_O3, FROM_OS, Need, ON_REQUEST, Pass};
@@ -49,7 +49,9 @@ pub(crate) use replacements::rewrite;
 pub(crate) use unused::drop_unused;
 
 use crate::Settings;
-use crate::ir::Module;
+use crate::ir::{Line, Module};
+use crate::machine::Frame;
+use crate::machine::schedule::Costs;
 use crate::target::Target;
 
 /// How hard to optimise.
@@ -76,6 +78,19 @@ pub(crate) struct Context<'a> {
     pub settings: &'a Settings,
     pub callees: &'a Callees,
     pub loops: &'a mut loops::Memory,
+}
+
+/// What a pass over machine code can see besides its function.
+pub(crate) struct MachineContext<'a, 'unit> {
+    pub module: &'a mut Module,
+    pub target: &'a dyn Target,
+    pub settings: &'a Settings,
+    /// The model of the processor, if there is one.
+    pub costs: Option<&'a mut Costs<'unit>>,
+    /// The function's frame, once that is laid out.
+    pub frame: Option<Frame>,
+    /// Why the function cannot be compiled. No pass runs after the one that says so.
+    pub refusal: Option<(Line, String)>,
 }
 
 /// When a pass runs.

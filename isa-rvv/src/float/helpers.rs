@@ -2,7 +2,6 @@
 //!
 //! A helper's arguments are the two source registers and the instruction's word.
 
-use super::shortcuts::QUICK_LIMITS;
 use super::{IntegerType, Unit, flag};
 use crate::encoding::{Field, Width};
 use crate::registers::{FFLAGS, FRM, FS, MSTATUS, QUICK_FLOAT, float};
@@ -11,6 +10,11 @@ use cyclade_float::{Class, Finite, Rounding};
 use cyclade_sim_core::ir::{Helper, HelperResult};
 use cyclade_sim_core::{Registers, Trap};
 use std::cmp::Ordering::{Equal, Less};
+
+/// The number of safe exponents: placed as in a double shifted left by one, and as in a single.
+pub(super) const QUICK_LIMITS: [u64; 2] = [(0x7ff - LEAST_SAFE) << 53, (0xff - LEAST_SAFE) << 23];
+/// The least normal number may have been rounded up from a tiny one, so its exponent is left out.
+pub(super) const LEAST_SAFE: u64 = 2;
 
 /// The rounding mode that stands for the one in `frm`.
 pub const DYNAMIC: u32 = 7;

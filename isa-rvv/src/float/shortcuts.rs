@@ -6,15 +6,11 @@
 //! modes rule the host out.
 
 use super::flag;
-use super::helpers::{DYNAMIC, Form};
+use super::helpers::{DYNAMIC, Form, LEAST_SAFE, QUICK_LIMITS};
 use crate::encoding::Width;
 use crate::registers::{FFLAGS, FRM, FS, MSTATUS, QUICK_FLOAT};
 use cyclade_sim_core::ir::{Binary, Builder, Fused, Unary, Value};
 
-/// The number of safe exponents: placed as in a double shifted left by one, and as in a single.
-pub const QUICK_LIMITS: [u64; 2] = [(0x7ff - LEAST_SAFE) << 53, (0xff - LEAST_SAFE) << 23];
-/// The least normal number may have been rounded up from a tiny one, so its exponent is left out.
-const LEAST_SAFE: u64 = 2;
 const BOX: u64 = Width::Word.nan_box();
 const NEAREST: u32 = 0;
 const TOWARD_ZERO: u32 = 1;
