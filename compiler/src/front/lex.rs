@@ -45,13 +45,23 @@ impl<'a> Token<'a> {
     pub fn unexpected<T>(&self, wanted: &str) -> Result<T> {
         match self.text {
             "\"" | "'" => self.at.fail(format!("the closing {} is missing", self.text)),
+            "\u{fffd}" => {
+                self.at.fail(format!("expected {wanted}, and found a byte that is not UTF-8"))
+            }
             _ => self.at.fail(format!("expected {wanted}, and found {}", self.describe())),
         }
     }
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
+}
+
+/// The length of the name that `text` starts with, which may have the letters of any script.
+fn word_length(text: &str) -> usize {
+    let plain = text.bytes().take_while(|&byte| is_word_byte(byte)).count();
+    let is_letter = |it: char| it.is_alphanumeric() || it == '_' || it == '$';
+    text[plain..].find(|it| !is_letter(it)).map_or(text.len(), |more| plain + more)
 }
 
 /// The length of the string or character constant that `text` starts with, if it ends on its line.
@@ -68,7 +78,8 @@ fn quoted_length(text: &[u8]) -> Option<usize> {
 }
 
 /// The kind and the length of the token that `text` starts with.
-pub fn token_length(text: &[u8]) -> (Kind, usize) {
+pub fn token_length(whole: &str) -> (Kind, usize) {
+    let text = whole.as_bytes();
     let prefix = match text {
         [b'u', b'8', b'"', ..] => 2,
         [b'L' | b'u' | b'U', b'"' | b'\'', ..] => 1,
@@ -88,8 +99,11 @@ pub fn token_length(text: &[u8]) -> (Kind, usize) {
             };
             return (Kind::Number, 1 + text.windows(2).take_while(|pair| goes_on(pair)).count());
         }
-        [first, ..] if is_word_byte(first) => {
-            return (Kind::Word, text.iter().take_while(|&&byte| is_word_byte(byte)).count());
+        [first, ..] if is_word_byte(first) || !first.is_ascii() => {
+            return match word_length(whole) {
+                0 => (Kind::Stray, whole.ceil_char_boundary(1)),
+                length => (Kind::Word, length),
+            };
         }
         [b'%', b':', b'%', b':', ..] => 4,
         [b'.', b'.', b'.', ..] | [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => 3,
@@ -133,8 +147,10 @@ pub fn tokens(text: &str, start: u32) -> Result<Vec<Token<'_>>> {
             [b'/', b'*', ..] => {
                 4 + text[next + 2..].find("*/").ok_or_else(|| at.fault("the comment has no end"))?
             }
-            ref rest => {
-                let (kind, length) = token_length(rest);
+            // A no-break space, as text from a page has.
+            [0xc2, 0xa0, ..] => 2,
+            _ => {
+                let (kind, length) = token_length(&text[next..]);
                 let text = undo_digraph(&text[next..next + length]);
                 tokens.push(Token {
                     starts_line: starts_line || kind == Kind::End,

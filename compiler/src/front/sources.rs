@@ -46,8 +46,9 @@ impl Fault {
 struct File {
     source: Source,
     start: u32,
-    /// The offsets at which a backslash and a new line were taken out.
-    splices: Vec<u32>,
+    /// The offsets at which a backslash and a new line were taken out, each with the bytes that have
+    /// gone up to there.
+    splices: Vec<(u32, u32)>,
     /// Each `#line`: the first line that it governs, that line's number, and its file's name.
     renumberings: Vec<(u32, u32, u32)>,
     name: u32,
@@ -67,11 +68,15 @@ impl Sources {
     pub fn add(&mut self, source: Source) -> (u32, String) {
         let (start, name) = (self.end, self.name(source.name()));
         let (mut text, mut splices) = (String::with_capacity(source.text().len()), Vec::new());
-        for piece in source.text().split("\\\n") {
-            text.push_str(piece);
-            splices.push(text.len() as u32);
+        let mut read = 0;
+        for line in source.text().split_inclusive('\n') {
+            read += line.len();
+            // As in gcc, spaces after the backslash do not count.
+            let spliced = line.strip_suffix('\n').map(|line| line.trim_end_matches([' ', '\t']));
+            let spliced = spliced.and_then(|line| line.strip_suffix('\\'));
+            text.push_str(spliced.unwrap_or(line));
+            splices.extend(spliced.map(|_| (text.len() as u32, (read - text.len()) as u32)));
         }
-        splices.pop();
         self.end += text.len() as u32 + 1;
         self.files.push(File { source, start, splices, renumberings: Vec::new(), name });
         (start, text)
@@ -94,7 +99,8 @@ impl Sources {
     fn find(&self, offset: u32) -> (usize, u32) {
         let index = self.files.partition_point(|file| file.start <= offset) - 1;
         let (file, offset) = (&self.files[index], offset - self.files[index].start);
-        (index, offset + 2 * file.splices.partition_point(|&splice| splice <= offset) as u32)
+        let earlier = &file.splices[..file.splices.partition_point(|&(at, _)| at <= offset)];
+        (index, offset + earlier.last().map_or(0, |&(_, gone)| gone))
     }
 
     /// The line that a token counts as being on.
@@ -124,7 +130,7 @@ impl Sources {
     fn locate(&self, offset: u32) -> Location {
         let (index, start) = self.find(offset);
         let source = &self.files[index].source;
-        let rest = source.text().as_bytes().get(start as usize..).unwrap_or_default();
+        let rest = source.text().get(start as usize..).unwrap_or_default();
         source.location(start..start + super::lex::token_length(rest).1 as u32)
     }
 

@@ -12,9 +12,9 @@ use cyclade_runtime::Library;
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 
-/// Whether the name of `path` says that it is C.
+/// Whether the name of `path` says that it is C. Files from older systems have names in capitals.
 pub fn is_c(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "c" || extension == "i")
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("c") || it == "i")
 }
 
 /// How far to take each source, short of linking.

@@ -41,6 +41,16 @@ fn what_is_not_supported_is_named() {
 }
 
 #[test]
+fn what_is_no_letter_is_not_part_of_a_name() {
+    for (source, words) in [
+        ("int caf\u{fffd} = 1;", ["not UTF-8", ":1:8"]),
+        ("char *s = \\  \n“quoted”;", ["found `“`", ":2:1"]),
+    ] {
+        assert_mentions(&refusal("cc --cpu=21164 -c", source), &words);
+    }
+}
+
+#[test]
 fn input_past_a_limit_is_refused_with_that_limit() {
     let deep = |before: &str, open: &str, middle: &str, close: &str| {
         format!("{before}{}{middle}{};", open.repeat(50_000), close.repeat(50_000))

@@ -114,8 +114,7 @@ pub fn text(tokens: &[Token], sources: &Sources) -> String {
         {
             Some(0) => {
                 let would_join = || {
-                    lex::token_length([previous, token.text].concat().as_bytes()).1
-                        != previous.len()
+                    lex::token_length(&[previous, token.text].concat()).1 != previous.len()
                         || previous == "/"
                 };
                 text.extend((token.follows_space || would_join()).then_some(' '));
