@@ -12,7 +12,7 @@ const EXAMPLES: &str = "\
 Examples:
   cyclade as --cpu 21164 -o hello hello.s
   cyclade as --cpu 21164a -c kernel.s
-  cyclade as --cpu x60 -march=rv32gcv -c kernel.s
+  cyclade as --cpu x60 -march=rv64gcv -c dot.s
   cyclade as --cpu 21164 -o program main.s kernel.o libtools.a";
 
 /// Assemble sources, and link them with objects and archives into a static executable

@@ -18,11 +18,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 const EXAMPLES: &str = "\
 Examples:
   cyclade compare old.s new.s
-  cyclade compare ./lua-O2 ./lua-O3 -- script.lua
-  cyclade compare k.s 'k.s --cpu 68030' 'k.s --set bus.wait_states=2' --cpu 68020
+  cyclade compare ./old ./new -- input.txt
+  cyclade compare loop.s 'loop.s --cpu 68030' 'loop.s --set bus.wait_states=2' --cpu 68020
   cyclade compare --cc alpha-linux-gnu-gcc --function kernel 'k.c -O2' 'k.c -O3'
   cyclade compare --fail-above 2% baseline.json ./a.out
-  cyclade compare records-before/ records-after/
+  cyclade compare before/ after/
 
 The status is 1 if the results differ, 3 if a variant is too slow, 4 if one dies or measures nothing,
 124 if one reaches a limit, and 125 if Cyclade fails.";
@@ -180,7 +180,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     match Vec::from_iter(arguments.variants.iter().map(Path::new))[..] {
         [_] => misuse(
             InvalidValue,
-            "give at least two variants, as in: cyclade compare k.s 'k.s --cpu 68030'",
+            "give at least two variants, as in: cyclade compare loop.s 'loop.s --cpu 68030'",
         ),
         [first, second] if first.is_dir() && second.is_dir() => arguments.suites([first, second]),
         ref paths if paths.iter().any(|path| path.is_dir()) => misuse(

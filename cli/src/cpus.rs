@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::options::CpuOptions;
-use crate::output::print;
+use crate::output::{print, print_report};
 use cyclade::{Cpu, Printable};
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -37,12 +37,11 @@ pub fn run(Arguments { name, mut options, toml }: Arguments) -> Result<ExitCode>
         for cpu in all {
             writeln!(text, "{:<10}{}", cpu.name(), cpu.description())?;
         }
-        text += "\n`cyclade cpus NAME` shows a processor's parameters.\n";
+        print_report(text + "\n`cyclade cpus NAME` shows a processor's parameters.\n")?;
     } else {
         let cpu = options.resolve(all.swap_remove(0))?;
-        text = if toml { cpu.to_toml() } else { table(&cpu)? };
+        if toml { print(cpu.to_toml()) } else { print_report(table(&cpu)?) }?;
     }
-    print(text)?;
     Ok(ExitCode::SUCCESS)
 }
 

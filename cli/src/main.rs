@@ -1,6 +1,6 @@
 //! The `cyclade` command: arguments and terminal output.
-#![forbid(unsafe_code)]
 
+mod allocator;
 mod assemble;
 mod bench;
 mod compare;
@@ -9,6 +9,7 @@ mod completions;
 mod cpus;
 mod disassemble;
 mod measure;
+mod narrow;
 mod options;
 mod output;
 mod peak;
@@ -31,9 +32,15 @@ const OWN_ERROR: u8 = 125;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+const EXAMPLES: &str = "\
+Examples:
+  cyclade run --cpu spu kernel.c
+  cyclade compare --cpu 21164 'kernel.c -O1' 'kernel.c -O3'
+  cyclade help run";
+
 /// Runs real programs on modelled processors, and says how many cycles they take and why.
 #[derive(Parser)]
-#[command(name = "cyclade", version)]
+#[command(name = "cyclade", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -1,6 +1,7 @@
 //! Writes to the terminal and to files.
 
 use crate::Result;
+use crate::narrow::fitted;
 use std::fmt::Display;
 use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Write};
@@ -17,6 +18,16 @@ pub fn tell(text: impl Display) {
 /// Writes one of Cyclade's own messages to stderr.
 pub fn complain(message: impl Display) {
     tell(format_args!("cyclade: {message}\n"));
+}
+
+/// Writes a report to stderr, after an empty line.
+pub fn tell_report(report: impl Display) {
+    tell(format_args!("\n{}", fitted(report, io::stderr())));
+}
+
+/// Writes a report to stdout.
+pub fn print_report(report: impl Display) -> Result<()> {
+    print(fitted(report, io::stdout()))
 }
 
 /// Ends the process as for any other mistake on the command line.
@@ -41,7 +52,7 @@ pub fn publish(
     json: impl FnOnce() -> String,
 ) -> Result<ExitCode> {
     if file.as_ref().is_none_or(|file| !file.is_stdout()) {
-        print(text.to_string())?;
+        print_report(text)?;
     }
     file.map(|file| file.write(json().as_bytes(), 0o666)).transpose()?;
     Ok(ExitCode::SUCCESS)

@@ -2,7 +2,8 @@
 
 use crate::Result;
 use crate::options::count;
-use crate::output::{OutputFile, print};
+use crate::output::{OutputFile, print_report};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use cyclade::report::{Export, Length, Selection, Shown, View};
 use cyclade::{Depth, Measure, Record, Window, WindowStart};
 use std::path::{Path, PathBuf};
@@ -10,11 +11,11 @@ use std::process::ExitCode;
 
 const EXAMPLES: &str = "\
 Examples:
-  cyclade run --profile lua.json ./lua script.lua
-  cyclade report lua.json
-  cyclade report lua.json --html lua.html
-  cyclade report lua.json --show code,source --only luaH_get
-  cyclade report lua.json --callgrind callgrind.out --csv lua.csv";
+  cyclade run --stacks --profile profile.json ./a.out input.txt
+  cyclade report profile.json
+  cyclade report profile.json --html profile.html
+  cyclade report profile.json --show code,source --only kernel
+  cyclade report profile.json --callgrind callgrind.out --csv profile.csv";
 
 const HEADING: &str = "Views and exports";
 
@@ -33,53 +34,18 @@ pub struct Arguments {
     views: ViewOptions,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ViewName {
-    /// The totals
-    Summary,
-    /// Self and inclusive cycles
-    Functions,
-    /// The tree of calls
-    Calls,
-    /// Cycles per iteration
-    Loops,
-    /// Annotated disassembly
-    Code,
-    /// Annotated source lines
-    Source,
-    /// Cache misses and mispredictions by instruction
-    Misses,
-    /// Executions by mnemonic
-    Mix,
-    /// The traced window as a pipeline chart
-    Timeline,
-    /// The traced window as a list
-    Trace,
-}
-
-impl From<ViewName> for View {
-    fn from(name: ViewName) -> Self {
-        match name {
-            ViewName::Summary => Self::Summary,
-            ViewName::Functions => Self::Functions,
-            ViewName::Calls => Self::Calls,
-            ViewName::Loops => Self::Loops,
-            ViewName::Code => Self::Code,
-            ViewName::Source => Self::Source,
-            ViewName::Misses => Self::Misses,
-            ViewName::Mix => Self::Mix,
-            ViewName::Timeline => Self::Timeline,
-            ViewName::Trace => Self::Trace,
-        }
-    }
+fn view() -> impl TypedValueParser<Value = View> {
+    let names = View::ALL.map(|(_, name, summary)| PossibleValue::new(name).help(summary));
+    PossibleValuesParser::new(names)
+        .map(|given| View::ALL.iter().find(|row| row.1 == given).expect("it is possible").0)
 }
 
 /// Chooses views and exports.
 #[derive(clap::Args)]
 pub struct ViewOptions {
     /// Show these views
-    #[arg(long, value_name = "VIEW,...", value_enum, value_delimiter = ',', help_heading = HEADING)]
-    show: Vec<ViewName>,
+    #[arg(long, value_name = "VIEW,...", value_parser = view(), value_delimiter = ',', help_heading = HEADING)]
+    show: Vec<View>,
 
     /// Show only this function and its inlined copies, in full
     #[arg(long, value_name = "FUNCTION", help_heading = HEADING)]
@@ -154,7 +120,7 @@ impl ViewOptions {
             file.check_apart(files.iter().map(|(_, other)| other))?;
             files.push((format, file));
         }
-        let mut views: Vec<View> = self.show.into_iter().map(View::from).collect();
+        let mut views = self.show;
         let has_page = files.iter().any(|(contents, _)| *contents == Contents::Page);
         if views.is_empty() && self.only.is_some() && !has_page {
             views = vec![View::Loops, View::Code];
@@ -252,6 +218,6 @@ pub fn run(Arguments { file, program, views }: Arguments) -> Result<ExitCode> {
     ]);
     let text = outputs.text(&record)?;
     outputs.write(&record)?;
-    print(text)?;
+    print_report(text)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::measure::MeasureOptions;
-use crate::output::{complain, tell};
+use crate::output::{complain, tell, tell_report};
 use crate::report::ViewOptions;
 use crate::setup::Spelled;
 use crate::streams::Console;
@@ -22,11 +22,11 @@ pub const INTERRUPTED: u8 = 128 + SIGINT as u8;
 const EXAMPLES: &str = "\
 Examples:
   cyclade run examples/alpha/hello
-  cyclade run --cpu 21164a --json out.json ./lua script.lua
+  cyclade run --cpu 21164a --json out.json ./a.out input.txt
   cyclade run --set dcache.size=16384 --set memory.latency=60 ./a.out
   cyclade run --function kernel --show loops,code ./a.out
   cyclade run --cc 'riscv64-linux-gnu-gcc -static' -O3 -DN=100 kernel.c
-  cyclade run --cpu a1200 --call sum --reg a0=table,d0=99 demo.exe
+  cyclade run --cpu a1200 --call sum --reg a0=table,d0=99 sum.asm
 
 The status is the guest's, 128 + n if it dies of signal n, 124 at a limit, and 125 if Cyclade fails.";
 
@@ -137,7 +137,7 @@ pub fn run(mut arguments: Arguments) -> Result<ExitCode> {
     }
     if !arguments.quiet {
         console.start_line();
-        tell(format_args!("\n{}", outcome.summary()));
+        tell_report(outcome.summary());
     }
     for (file, contents) in memory_files.iter().zip(&outcome.saved_memory) {
         file.write(contents, 0o666)?;
@@ -147,7 +147,7 @@ pub fn run(mut arguments: Arguments) -> Result<ExitCode> {
     let views = outputs.text(record)?;
     if !views.is_empty() {
         console.start_line();
-        tell(format_args!("\n{views}"));
+        tell_report(views);
     }
     Ok(ExitCode::from(match record.run.exit {
         Exit::Code(code) => code,

@@ -2,16 +2,18 @@
 
 use crate::measure::ScopeOptions;
 use crate::options::{CpuOptions, SourceOptions, count};
-use crate::output::tell;
+use crate::output::{complain, tell};
 use crate::ppe::PpeOptions;
 use crate::routine::RoutineOptions;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use cyclade::{Engine, Error, Measure, Recipe, Run, Runnable};
+use std::env::consts::ARCH;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 /// Everything about a run but its program, its arguments and what becomes of its results.
 #[derive(clap::Args)]
@@ -110,6 +112,24 @@ enum EngineName {
     Reference,
 }
 
+impl EngineName {
+    /// The engine, with a word to the user if another has to stand in for it.
+    fn on_this_host(self) -> Engine {
+        static SAID: Once = Once::new();
+        match self {
+            Self::Fast if Engine::Fast.is_available() => return Engine::Fast,
+            Self::Fast => SAID.call_once(|| {
+                complain(format_args!(
+                    "Cranelift makes no code for {ARCH}, so the reference engine runs: the same \
+                     cycles, far more slowly"
+                ));
+            }),
+            Self::Reference => {}
+        }
+        Engine::Reference
+    }
+}
+
 #[derive(Clone)]
 struct Words(Vec<OsString>);
 
@@ -181,10 +201,7 @@ impl Setup {
             arguments,
             environment: self.environment(),
             cpu: Some(cpu),
-            engine: match self.engine {
-                EngineName::Fast => Engine::Fast,
-                EngineName::Reference => Engine::Reference,
-            },
+            engine: self.engine.on_this_host(),
             sysroot: self.sysroot.clone(),
             directories: self.dir.clone(),
             max_instructions: self.max_instructions,

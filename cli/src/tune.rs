@@ -16,9 +16,9 @@ use std::time::Duration;
 
 const EXAMPLES: &str = "\
 Examples:
-  cyclade tune --cpu 21164 --function dgemm examples/kernels/dgemm.c
-  cyclade tune --cpu x60 --time 60 kernel.c -- input.dat
-  cyclade tune --cpu 21164 --no-alias -o fast.s examples/alpha/daxpy-loop.s
+  cyclade tune --cpu 21164 --function kernel --candidates 20 kernel.c
+  cyclade tune --cpu x60 --time 2 kernel.c -- input.txt
+  cyclade tune --cpu 21164 --no-alias --time 2 -o fast.s examples/alpha/daxpy-loop.s
   cyclade tune --cpu spu --candidates 200 --call sum --reg r3=table,r4=64 sum.s
 
 The status is 0 whether or not anything beats the baseline, 130 after Ctrl-C, and 125 if Cyclade fails.";

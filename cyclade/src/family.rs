@@ -16,11 +16,19 @@ use cyclade_sim_core::{
 /// The two ways to run a program. They give the same results and the same cycles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
-    /// Compiles hot code for the host, and memoises its timing.
+    /// Compiles hot code for the host, and memoises its timing. Where it is not
+    /// [available](Self::is_available), the reference engine stands in.
     #[default]
     Fast,
     /// Interprets and times one instruction at a time.
     Reference,
+}
+
+impl Engine {
+    /// Whether this host can run it.
+    pub const fn is_available(self) -> bool {
+        matches!(self, Self::Reference) || cyclade_jit::SUPPORTS_HOST
+    }
 }
 
 /// A processor whose parameters have been checked.
@@ -34,8 +42,10 @@ impl<P: Processor> Model for P {
     fn machine(self: Box<Self>, engine: Engine) -> Result<Box<dyn Machine>, Error> {
         let reference = ReferenceEngine::new(*self)?;
         Ok(match engine {
-            Engine::Fast => Box::new(FastEngine::new(reference, Tuning::default())),
-            Engine::Reference => Box::new(reference),
+            Engine::Fast if engine.is_available() => {
+                Box::new(FastEngine::new(reference, Tuning::default()))
+            }
+            Engine::Fast | Engine::Reference => Box::new(reference),
         })
     }
 

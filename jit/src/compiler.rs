@@ -72,8 +72,7 @@ fn host_isa() -> Option<OwnedTargetIsa> {
     ] {
         flags.set(name, value).expect("Cranelift has this setting");
     }
-    let supported = cfg!(all(target_endian = "little", target_pointer_width = "64"));
-    cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok().filter(|_| supported)
+    cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()
 }
 
 struct Backend {

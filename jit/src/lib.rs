@@ -11,3 +11,7 @@ mod regions;
 mod translate;
 
 pub use engine::{Activity, FastEngine, Tuning};
+
+/// Whether Cranelift makes code for this host.
+pub const SUPPORTS_HOST: bool =
+    cfg!(any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64"));

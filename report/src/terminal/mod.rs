@@ -33,6 +33,22 @@ pub enum View {
     Trace,
 }
 
+impl View {
+    /// Every view, with its name and a few words on it.
+    pub const ALL: [(Self, &str, &str); 10] = [
+        (Self::Summary, "summary", "The totals"),
+        (Self::Functions, "functions", "Self and inclusive cycles"),
+        (Self::Calls, "calls", "The tree of calls"),
+        (Self::Loops, "loops", "Cycles per iteration"),
+        (Self::Code, "code", "Annotated disassembly"),
+        (Self::Source, "source", "Annotated source lines"),
+        (Self::Misses, "misses", "Cache misses and mispredictions by instruction"),
+        (Self::Mix, "mix", "Executions by mnemonic"),
+        (Self::Timeline, "timeline", "The traced window as a pipeline chart"),
+        (Self::Trace, "trace", "The traced window as a list"),
+    ];
+}
+
 /// How much of a view is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Length {

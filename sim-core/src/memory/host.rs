@@ -4,6 +4,9 @@
 //! of the host's address space that allocators leave alone, and each piece is mapped when needed.
 #![allow(unsafe_code)]
 
+#[cfg(not(all(target_os = "linux", target_pointer_width = "64", target_endian = "little")))]
+compile_error!("Cyclade needs a 64-bit little-endian Linux host");
+
 use super::{ADDRESS_LIMIT, MapError};
 use rustix::mm::{Advice, MapFlags, ProtFlags, madvise, mmap_anonymous, munmap};
 use std::collections::BTreeSet;
@@ -12,9 +15,13 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 const FIRST_WINDOW: u64 = 0x2000_0000_0000;
-const WINDOWS: usize = 192;
+pub(super) const WINDOWS: usize = 192;
 /// The unit in which host memory is mapped.
 const CHUNK: u64 = 1 << 21;
+/// The address space that a guest must leave to the engine and the report, if the host caps it.
+const OWN_ROOM: u64 = 128 << 20;
+/// A guest that has no more is not held to that.
+const SMALL_GUEST: u64 = 32 << 20;
 
 static WINDOW_IN_USE: Mutex<[bool; WINDOWS]> = Mutex::new([false; WINDOWS]);
 
@@ -28,7 +35,7 @@ pub(super) struct Window {
 impl Window {
     pub fn claim() -> Result<Self, MapError> {
         let mut in_use = WINDOW_IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
-        let index = in_use.iter().position(|used| !used).ok_or(MapError::Host)?;
+        let index = in_use.iter().position(|used| !used).ok_or(MapError::TooManyGuests)?;
         in_use[index] = true;
         let base = FIRST_WINDOW + index as u64 * ADDRESS_LIMIT;
         Ok(Self { index, base, chunks: BTreeSet::new() })
@@ -51,12 +58,25 @@ impl Window {
             if given != wanted {
                 // SAFETY: this mapping was made just above and nothing refers to it.
                 let _ = unsafe { munmap(given, CHUNK as usize) };
-                return Err(MapError::Host);
+                return Err(MapError::HostAddresses);
             }
             given.expose_provenance();
             self.chunks.insert(chunk);
         }
         Ok(())
+    }
+
+    /// Whether backing `range` would leave the host [`OWN_ROOM`].
+    pub fn has_room_for(&self, range: Range<u64>) -> bool {
+        let wanted = range.start / CHUNK..range.end.div_ceil(CHUNK);
+        let more = (wanted.end - wanted.start - self.chunks.range(wanted).count() as u64) * CHUNK;
+        if more == 0 || self.chunks.len() as u64 * CHUNK + more <= SMALL_GUEST {
+            return true;
+        }
+        // SAFETY: the host chooses the address, so no mapping is replaced.
+        let trial = unsafe { map(std::ptr::null_mut(), more + OWN_ROOM, MapFlags::empty()) };
+        // SAFETY: this mapping was made just above and nothing refers to it.
+        trial.is_some_and(|trial| unsafe { munmap(trial, (more + OWN_ROOM) as usize) }.is_ok())
     }
 
     /// Asks for huge host pages in `range`, which is backed.

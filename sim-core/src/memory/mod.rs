@@ -52,6 +52,12 @@ pub enum MapError {
     /// The host refused.
     #[error("the host has no memory left for the guest")]
     Host,
+    /// The host has not the addresses at which guest memory lies, or they are taken.
+    #[error("the host does not offer the 47-bit addresses that guest memory needs")]
+    HostAddresses,
+    /// Too many address spaces exist at once.
+    #[error("one process can hold at most {} guests at once", host::WINDOWS)]
+    TooManyGuests,
 }
 
 /// The guest's address space.
@@ -122,6 +128,11 @@ impl Memory {
         self.granules[indices].fill(MAPPED | permissions.bits());
         self.mapped_bytes += size;
         Ok(())
+    }
+
+    /// Whether mapping `range` too would leave the engine room under a cap on the host's addresses.
+    pub fn has_room_for(&self, range: Range<u64>) -> bool {
+        self.window.has_room_for(range)
     }
 
     /// Unmaps whatever is mapped in `range`.

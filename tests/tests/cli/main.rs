@@ -9,6 +9,7 @@ mod c_measures;
 mod c_programs;
 mod elf;
 mod faults;
+mod limits;
 mod m68k_assembler;
 mod m68k_bench;
 mod m68k_faults;
@@ -19,6 +20,7 @@ mod riscv;
 mod riscv_bench;
 mod routines;
 mod run;
+mod saved_files;
 mod spu_bench;
 mod spu_programs;
 

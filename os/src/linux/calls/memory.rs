@@ -91,6 +91,7 @@ impl Kernel<'_> {
         let total = self.process.space.size + (addresses.end - addresses.start);
         require(total <= self.memory_limit(), Errno::ENOMEM)?;
         let (space, memory) = (&mut self.process.space, self.machine.memory());
+        require(memory.has_room_for(addresses.clone()), Errno::ENOMEM)?;
         space.write_back(memory, addresses.clone())?;
         Ok(space.map(memory, addresses, permissions, backing)?)
     }
