@@ -6,9 +6,13 @@
 /// Compiles a function a second time for hosts with AVX2. Its first call picks one.
 macro_rules! for_each_host {
     ($function:item) => {
-        #[multiversion::multiversion(
-            targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"),
-            dispatcher = "indirect"
+        // The unit tests run the baseline's version, which no other test on a new host does.
+        #[cfg_attr(
+            not(test),
+            multiversion::multiversion(
+                targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"),
+                dispatcher = "indirect"
+            )
         )]
         $function
     };

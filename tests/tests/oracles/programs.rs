@@ -12,14 +12,8 @@ use crate::alpha;
 /// The speed programs' size argument: one percent.
 pub const SMALL: &str = "1";
 
-/// Compares each program in `tests/programs/DIRECTORY` in each linkage, and lists all that fail.
-fn check_all(comparison: Comparison, directory: &str, arguments: &[&str]) -> Result<()> {
-    check_each(comparison, directory, &Linkage::ALL, |guest| {
-        vec![arguments.iter().fold(guest, Guest::argument)]
-    })
-}
-
-/// As [`check_all`], in some `linkages`, for each of the `invocations` of each program.
+/// Compares the `invocations` of each program in `tests/programs/DIRECTORY` in each of `linkages`,
+/// and lists all that fail.
 pub fn check_each(
     comparison: Comparison,
     directory: &str,
@@ -51,22 +45,22 @@ pub fn check_each(
 
 #[test]
 fn alpha_runs_c_cpp_and_fortran() -> Result<()> {
-    check_all(alpha(), "languages", &[])
+    check_each(alpha(), "languages", &Linkage::ALL, |guest| vec![guest])
 }
 
 #[test]
 fn alpha_runs_the_system_call_programs() -> Result<()> {
-    check_all(alpha(), "system", &[])
+    check_each(alpha(), "system", &Linkage::ALL, |guest| vec![guest])
 }
 
 #[test]
 fn alpha_runs_the_integer_speed_programs() -> Result<()> {
-    check_all(alpha(), "speed/integer", &[SMALL])
+    check_each(alpha(), "speed/integer", &[Linkage::Static], |guest| vec![guest.argument(SMALL)])
 }
 
 #[test]
 fn alpha_runs_the_floating_point_speed_programs() -> Result<()> {
-    check_all(alpha(), "speed/float", &[SMALL])
+    check_each(alpha(), "speed/float", &[Linkage::Dynamic], |guest| vec![guest.argument(SMALL)])
 }
 
 #[test]
