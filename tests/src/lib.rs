@@ -24,3 +24,8 @@ pub use desk::Desk;
 pub use guest::Guest;
 pub use product::{Engine, Product, Profile};
 pub use toolchain::{ALPHA, Linkage, M68K, RISCV, RISCV_CLANG, RISCV32, Toolchain};
+
+/// Has the manual's examples of the library tested.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct LibraryPage;

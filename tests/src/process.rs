@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Seek};
+use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -64,6 +65,25 @@ pub fn succeed(command: &mut Command) -> Result<Outcome> {
     let outcome = run(command)?;
     ensure!(outcome.status.success(), "{command:?}: {}\n{}", outcome.status, outcome.stderr);
     Ok(outcome)
+}
+
+/// What a command and its children cost.
+#[derive(Clone, Copy, Debug)]
+pub struct Cost {
+    /// The time on all processors together.
+    pub processor_seconds: f64,
+    /// The greatest resident size.
+    pub megabytes: f64,
+}
+
+/// Runs `command` in `directory`, where it must succeed.
+pub fn cost(command: &Command, directory: &Path) -> Result<Cost> {
+    let mut time = tool("time", "time")?;
+    time.current_dir(directory).arg("--format=%U %S %M");
+    let report = succeed(time.arg(command.get_program()).args(command.get_args()))?.stderr;
+    let figures = report.lines().last().context("time printed nothing")?.split(' ');
+    let figures = figures.map(str::parse).collect::<Result<Vec<f64>, _>>()?;
+    Ok(Cost { processor_seconds: figures[0] + figures[1], megabytes: figures[2] * 1024.0 / 1e6 })
 }
 
 fn contents(mut file: File) -> Result<Vec<u8>> {

@@ -10,7 +10,9 @@ mod compiler;
 mod debian;
 mod experiments;
 mod family;
+mod fuzz;
 mod guests;
+mod install;
 mod speed;
 mod spu;
 
@@ -120,6 +122,10 @@ enum Task {
         #[arg(long, value_name = "FILE")]
         binary: Option<PathBuf>,
     },
+    /// Feed damaged input to each reader, and keep what makes one panic under target/fuzz
+    Fuzz(fuzz::Options),
+    /// Install the last commit from a git URL and from packages, and try both binaries
+    Install,
     /// Compare modelled cycles with measurements of real hardware
     Accuracy {
         /// Compare only this processor
@@ -183,6 +189,8 @@ fn main() -> Result<()> {
         }
         Task::CcZlib(campaign) => compiler::packages::zlib(&campaign),
         Task::Experiments { binary } => experiments::run(binary.as_deref()),
+        Task::Fuzz(options) => fuzz::run(options),
+        Task::Install => install::run(),
         Task::AsSpu => spu::compare(),
         Task::Accuracy { cpu, measured, set, list } => accuracy::run(cpu, &measured, &set, list),
         Task::Csmith { families, count, first } => families
@@ -193,4 +201,27 @@ fn main() -> Result<()> {
             families.iter().try_for_each(|family| campaigns::random(family, first, seeds))
         }
     }
+}
+
+#[test]
+fn the_manual_names_only_tasks_and_options_that_exist() -> Result<()> {
+    use clap::CommandFactory;
+    use cyclade_tests::workspace;
+
+    let (tasks, mut count) = (Task::command(), 0);
+    for page in workspace::files(&workspace::path("docs"), &["md"])? {
+        for rest in std::fs::read_to_string(&page)?.split("cargo xtask ").skip(1) {
+            let line = rest.split(['`', '\n']).next().unwrap_or(rest);
+            let mut words = line.split([' ', '[', ']']);
+            let Some(name) = words.next().filter(|&name| name != "--help") else { continue };
+            let task = tasks.find_subcommand(name).unwrap_or_else(|| panic!("{page:?}: {line}"));
+            for option in words.filter_map(|word| word.strip_prefix("--")) {
+                let exists = task.get_arguments().any(|it| it.get_long() == Some(option));
+                assert!(exists, "{page:?}: {line}");
+            }
+            count += 1;
+        }
+    }
+    assert!(count > 10);
+    Ok(())
 }

@@ -9,14 +9,15 @@ use fastrand::Rng;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use std::ops::Range;
 
-/// Checks a property on fixed seeds. `PROPTEST_CASES` lengthens the search.
+/// Checks a property on fixed seeds, or on as many new ones as `PROPTEST_CASES` asks for.
 pub fn for_seeds(check: impl Fn(u64)) {
-    let cases =
-        if std::env::var_os("PROPTEST_CASES").is_some() { Config::default().cases } else { 60 };
-    let config =
-        Config { cases, failure_persistence: None, max_shrink_iters: 0, ..Config::default() };
-    let mut runner =
-        TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let config = Config { failure_persistence: None, max_shrink_iters: 0, ..Config::default() };
+    let mut runner = if std::env::var_os("PROPTEST_CASES").is_some() {
+        TestRunner::new(config)
+    } else {
+        let fixed = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
+        TestRunner::new_with_rng(Config { cases: 60, ..config }, fixed)
+    };
     let outcome = runner.run(&proptest::num::u64::ANY, |seed| {
         check(seed);
         Ok(())

@@ -10,8 +10,6 @@ pub mod torture;
 mod trial;
 
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::thread;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
@@ -47,17 +45,5 @@ fn in_parallel<T: Sync, R: Send>(
     items: &[T],
     work: impl Fn(&T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    let mut results = Vec::from_iter(items.iter().map(|_| None));
-    let queue = Mutex::new(items.iter().zip(&mut results));
-    let take = || queue.lock().expect("no worker panics while it takes an item").next();
-    thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(|| {
-                while let Some((item, result)) = take() {
-                    *result = Some(work(item));
-                }
-            });
-        }
-    });
-    results.into_iter().flatten().collect()
+    cyclade::in_parallel(items.iter().collect(), work).into_iter().collect()
 }

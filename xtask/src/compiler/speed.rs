@@ -6,9 +6,9 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use cyclade_tests::bundled::Target;
-use cyclade_tests::process::{succeed, tool};
+use cyclade_tests::process::{cost, succeed};
 use cyclade_tests::toolchain::Compiler;
 use cyclade_tests::{ALPHA, Product, Toolchain, workspace};
 use fastrand::Rng;
@@ -22,22 +22,6 @@ const LEAST_LEAD: f64 = 3.0;
 const MOST_GROWTH: f64 = 20.0;
 /// The best of this many runs of a short command counts.
 const SHORT_RUNS: usize = 10;
-
-/// What a command and its children cost.
-#[derive(Clone, Copy)]
-struct Cost {
-    processor_seconds: f64,
-    mebibytes: f64,
-}
-
-fn cost(command: &Command, directory: &Path) -> Result<Cost> {
-    let mut time = tool("time", "time")?;
-    time.current_dir(directory).arg("--format=%U %S %M");
-    let report = succeed(time.arg(command.get_program()).args(command.get_args()))?.stderr;
-    let figures = report.lines().last().context("time printed nothing")?.split(' ');
-    let figures = figures.map(str::parse).collect::<Result<Vec<f64>, _>>()?;
-    Ok(Cost { processor_seconds: figures[0] + figures[1], mebibytes: figures[2] / 1024.0 })
-}
 
 fn best_time(command: &mut Command) -> Result<Duration> {
     (0..SHORT_RUNS).try_fold(Duration::MAX, |best, _| Ok(best.min(succeed(command)?.elapsed)))
@@ -135,13 +119,13 @@ fn growth(product: &Product, target: Target, lines: usize, scratch: &Path) -> Re
         };
         let (small, large) = (measure(lines)?, measure(10 * lines)?);
         let time = large.processor_seconds / small.processor_seconds;
-        let memory = large.mebibytes / small.mebibytes;
+        let memory = large.megabytes / small.megabytes;
         println!(
-            "{target}: {lines} lines in {} take {:.2} s and {:.0} MiB; ten times as many take \
+            "{target}: {lines} lines in {} take {:.2} s and {:.0} MB; ten times as many take \
              {time:.1} and {memory:.1} times that",
             shape.name(),
             small.processor_seconds,
-            small.mebibytes
+            small.megabytes
         );
         is_linear &= time.max(memory) <= MOST_GROWTH;
     }

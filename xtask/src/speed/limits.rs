@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result};
-use cyclade_tests::process::{succeed, tool};
+use anyhow::Result;
+use cyclade_tests::process::{cost, succeed};
 use cyclade_tests::{ALPHA, Engine, Guest, Product, workspace};
 
 use super::build;
@@ -23,7 +23,7 @@ pub fn measure(product: &Product) -> Result<()> {
     };
     let program = |name: &str| build(&ALPHA, &speed.join(name));
     let peak = |name: &str, guest: &Guest| -> Result<()> {
-        let megabytes = peak_megabytes(&product.run_command(&["--quiet"], guest))?;
+        let megabytes = cost(&product.run_command(&["--quiet"], guest), scratch.path())?.megabytes;
         println!("{name:<48}{megabytes:>8.0} MB");
         Ok(())
     };
@@ -63,13 +63,4 @@ fn comparison_cost(product: &Product, guest: &Guest, directory: &Path) -> Result
 
 fn seconds(command: &mut Command) -> Result<f64> {
     Ok(succeed(command)?.elapsed.as_secs_f64())
-}
-
-/// The greatest resident size that `command` reaches.
-fn peak_megabytes(command: &Command) -> Result<f64> {
-    let mut time = tool("time", "time")?;
-    time.arg("--format=%M").arg(command.get_program()).args(command.get_args());
-    let stderr = succeed(&mut time)?.stderr;
-    let kibibytes: f64 = stderr.lines().last().context("time printed nothing")?.parse()?;
-    Ok(kibibytes * 1024.0 / 1e6)
 }
