@@ -15,6 +15,7 @@ mod m68k_decoder;
 mod m68k_fpu;
 mod m68k_instructions;
 mod m68k_programs;
+mod manual;
 mod profile;
 mod programs;
 mod random;
@@ -23,6 +24,7 @@ mod riscv_programs;
 mod riscv_scalar;
 mod riscv_vector;
 mod system;
+mod terminal;
 
 use cyclade_tests::compare::Comparison;
 use cyclade_tests::{ALPHA, Product};
