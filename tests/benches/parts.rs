@@ -2,7 +2,7 @@
 
 use criterion::{BatchSize, Criterion, Throughput};
 use cyclade::assembler::Source;
-use cyclade::{Build, CompileOptions, Compiler, Cpu, Stage};
+use cyclade::{Build, CompileOptions, Compiler, Cpu, Program, Run, Stage};
 use cyclade_isa_alpha::{Alpha, PROCESSOR_FILES};
 use cyclade_jit::{FastEngine, Tuning};
 use cyclade_sim_core::ir::Builder;
@@ -96,9 +96,22 @@ fn compiler(criterion: &mut Criterion) {
     }
 }
 
+/// A whole short run through the library, with no process to start.
+fn library(criterion: &mut Criterion) {
+    let program = Program::load(workspace::path("examples/alpha/hello")).unwrap();
+    criterion.bench_function("run hello", |bencher| {
+        bencher.iter(|| {
+            let mut run = Run::new(program.clone());
+            run.streams.stdout = Box::new(std::io::sink());
+            run.execute().unwrap()
+        });
+    });
+}
+
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     engines(&mut criterion);
     compiler(&mut criterion);
+    library(&mut criterion);
     criterion.final_summary();
 }

@@ -17,6 +17,14 @@ pub fn is_c(path: &Path) -> bool {
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case("c") || it == "i")
 }
 
+/// One error about the source, for those that the assembler finds in too much code or data.
+fn too_large(name: &str, errors: &Diagnostics) -> Option<Error> {
+    let message = &errors.list().first()?.message;
+    let causes = [("distance", "more code than a branch can span"), ("limit of", "too much")];
+    let (_, what) = causes.iter().find(|(word, _)| message.contains(word))?;
+    Some(refusal(format!("{name} compiles to {what}: {message}")))
+}
+
 /// How far to take each source, short of linking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -129,8 +137,12 @@ impl Compiler {
     ) -> Result<Object, Error> {
         let source = self.text(name, bytes, Stage::Assembly, warnings)?;
         let mut build = self.build.clone();
-        build.options.debug_lines = self.options.debug_lines && source.is_file();
-        let mut assembly = build.assemble(vec![source])?;
+        let is_compiled = !source.is_file();
+        build.options.debug_lines = self.options.debug_lines && !is_compiled;
+        let mut assembly = build.assemble(vec![source]).map_err(|error| match &error {
+            Error::Build(errors) if is_compiled => too_large(name, errors).unwrap_or(error),
+            _ => error,
+        })?;
         warnings.append(&assembly.warnings);
         assembly.object.name = name.into();
         Ok(assembly.object)

@@ -96,6 +96,12 @@ const fn helper(function: fn(&mut Registers, u32) -> u128) -> WideHelper {
     WideHelper { function, writes: FPSCR.0.0..FPSCR.0.0 + 2 }
 }
 
+/// Registers A, B and T of the instruction `word`.
+#[inline(always)]
+fn operands(registers: &Registers, word: u32) -> [u128; 3] {
+    [Field::A, Field::B, Field::T].map(|field| registers.wide(register(field.extract(word)).0))
+}
+
 /// Computes `N` lanes of the result. `lane` gets the lane's index, from the left, and the lanes of
 /// registers A, B and T. It returns the result and the bits to set in the FPSCR.
 #[inline(always)]
@@ -104,8 +110,7 @@ fn each_lane<const N: usize>(
     word: u32,
     lane: impl Fn(usize, [u64; 3]) -> (u64, u128),
 ) -> u128 {
-    let operands = [Field::A, Field::B, Field::T].map(|field| register(field.extract(word)));
-    let operands = operands.map(|operand| registers.wide(operand.0));
+    let operands = operands(registers, word);
     let (width, mut result, mut status) = (128 / N, 0, registers.wide(FPSCR.0));
     for index in 0..N {
         let lane_of = |operand: u128| (operand << (width * index) >> (128 - width)) as u64;

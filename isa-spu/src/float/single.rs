@@ -3,9 +3,10 @@
 //!
 //! A double holds any such number, and any product of two, exactly.
 
-use super::status::{DIFFERENT, SINGLE_OVERFLOW, SINGLE_UNDERFLOW, in_word};
-use super::{Arithmetic, each_lane, helper};
+use super::status::{DIFFERENT, SINGLE_OVERFLOW, SINGLE_UNDERFLOW};
+use super::{Arithmetic, helper, operands};
 use crate::encoding::Place;
+use crate::registers::FPSCR;
 use cyclade_sim_core::Registers;
 use cyclade_sim_core::ir::WideHelper;
 
@@ -39,17 +40,20 @@ pub static TO_UNSIGNED: WideHelper = helper(|registers, word| {
     each_single(registers, word, |[a, ..]| ((value(a) * scale) as u32, 0))
 });
 
-/// As [`each_lane`], where `lane` returns the flags of its own word.
+/// As [`each_lane`](super::each_lane), where `lane` returns the flags of its own word.
 #[inline(always)]
 pub fn each_single(
     registers: &mut Registers,
     word: u32,
     lane: impl Fn([u32; 3]) -> (u32, u32),
 ) -> u128 {
-    each_lane::<4>(registers, word, |index, operands| {
-        let (result, flags) = lane(operands.map(|operand| operand as u32));
-        (result.into(), in_word(index, flags))
-    })
+    let [a, b, t] = operands(registers, word).map(bytemuck::cast::<u128, [u32; 4]>);
+    let (mut results, mut flags) = ([0; 4], [0; 4]);
+    for index in 0..4 {
+        (results[index], flags[index]) = lane([a[index], b[index], t[index]]);
+    }
+    registers.set_wide(FPSCR.0, registers.wide(FPSCR.0) | bytemuck::cast::<_, u128>(flags));
+    bytemuck::cast(results)
 }
 
 pub fn exponent(bits: u32) -> u32 {
@@ -68,21 +72,24 @@ pub fn value(bits: u32) -> f64 {
 
 /// The flag for an operand that IEEE 754 reads differently.
 pub fn operand_flags(bits: u32) -> u32 {
-    let differs = exponent(bits) == 255 || exponent(bits) == 0 && bits & FRACTION != 0;
-    if differs { DIFFERENT } else { 0 }
+    let magnitude = bits & !SIGN;
+    DIFFERENT * u32::from((magnitude >= 255 << 23) | (magnitude.wrapping_sub(1) < FRACTION))
 }
 
-/// The result that stands for `number`, and its flags.
+/// The result that stands for `number`, which is no denormal, and its flags. The lanes beside a
+/// scalar hold anything, so it does not branch.
+#[inline]
 pub fn truncate(number: f64) -> (u32, u32) {
-    let sign = (number.to_bits() >> 32) as u32 & SIGN;
-    let magnitude = (number.abs().to_bits() >> 29) as i64 - (REBIAS << 23) as i64;
-    match magnitude >> 23 {
-        1..=254 => (sign | magnitude as u32, 0),
-        255 => (sign | magnitude as u32, DIFFERENT),
-        256.. => (sign | !SIGN, SINGLE_OVERFLOW | DIFFERENT),
-        _ if number == 0.0 => (0, 0),
-        _ => (0, SINGLE_UNDERFLOW | DIFFERENT),
-    }
+    let (bits, high) = (number.to_bits(), (number.to_bits() >> 32) as u32);
+    let exponent = (high >> 20 & 0x7ff) as i32 - REBIAS as i32;
+    let (overflows, is_tiny) = (exponent > 255, exponent < 1);
+    let underflows = is_tiny & (exponent != -(REBIAS as i32));
+    let magnitude = ((bits >> 29) as u32).wrapping_sub((REBIAS << 23) as u32) & !SIGN;
+    let result = high & SIGN | if overflows { !SIGN } else { magnitude };
+    let flags = (SINGLE_OVERFLOW * u32::from(overflows))
+        | (SINGLE_UNDERFLOW * u32::from(underflows))
+        | (DIFFERENT * u32::from(underflows | (exponent > 254)));
+    (if is_tiny { 0 } else { result }, flags)
 }
 
 /// `a + b`, rounded toward zero.
@@ -94,14 +101,16 @@ fn truncated_sum(a: f64, b: f64) -> f64 {
     f64::from_bits(sum.to_bits() - u64::from(error * sum < 0.0))
 }
 
+/// Each operation is `a × b + t`, with some signs turned.
 #[inline(always)]
 fn arithmetic(operation: Arithmetic, [a, b, t]: [u32; 3]) -> (u32, u32) {
-    let t = if operation.is_fused() { t } else { 0 };
-    let (first, last) = match operation {
-        Arithmetic::Sum | Arithmetic::Difference => (value(a), value(b)),
-        _ => (value(a) * value(b), value(t)),
+    let (b, t) = match operation {
+        Arithmetic::Sum | Arithmetic::Difference => (1f32.to_bits(), b),
+        Arithmetic::Product => (b, 0),
+        _ => (b, t),
     };
-    let sum = truncated_sum(first, if operation.subtracts() { -last } else { last });
+    let addend = t ^ (SIGN * u32::from(operation.subtracts()));
+    let sum = truncated_sum(value(a) * value(b), value(addend));
     let (result, flags) = truncate(if operation.is_negated() { -sum } else { sum });
     (result, flags | operand_flags(a) | operand_flags(b) | operand_flags(t))
 }

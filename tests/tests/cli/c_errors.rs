@@ -76,6 +76,14 @@ fn input_past_a_limit_is_refused_with_that_limit() {
     ] {
         assert_mentions(&refusal("cc --cpu=x60 -S", &source), &[limit]);
     }
+    let data = refusal("cc --cpu=x60 -c", "char a[1 << 30] = {1};");
+    assert_mentions(&data, &["k.c compiles to too much", "256 MiB"]);
+    let long = "void f(int n) { while (n--) if (n & 1) __asm__(\".skip 5 << 20\"); }";
+    for cpu in ["21164", "spu"] {
+        let message = refusal(&format!("cc --cpu={cpu} -c"), long);
+        assert_mentions(&message, &["more code than a branch can span"]);
+        assert_eq!(message.lines().count(), 1);
+    }
 }
 
 #[test]
