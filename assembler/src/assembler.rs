@@ -8,7 +8,7 @@ use crate::{
     Severity, Source, Span, Style, SymbolId, Target, limits,
 };
 use object::elf;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -19,6 +19,8 @@ pub struct Options {
     pub exact: bool,
     /// Whether to fill in [`Assembly::instructions`](crate::Assembly::instructions).
     pub list_instructions: bool,
+    /// Whether integers in code are listed as instructions too, unless a name labels them.
+    pub list_unnamed_data: bool,
     /// Whether a source that has no `.loc` directives gets a line table of its own lines.
     pub debug_lines: bool,
     /// The family's own options, such as `arch=rv32gc`.
@@ -36,6 +38,7 @@ impl Default for Options {
         Self {
             exact: false,
             list_instructions: false,
+            list_unnamed_data: false,
             debug_lines: false,
             machine: Vec::new(),
             definitions: Vec::new(),
@@ -72,6 +75,10 @@ pub struct Assembler {
     /// The label that automatic alignment moves, if it is still at the end.
     pub(crate) last_label: Option<SymbolId>,
     pub(crate) aligns_automatically: bool,
+    /// The source that has defined a named label since the last instruction.
+    named_by: Option<u32>,
+    /// The names that `.eqv` has defined.
+    pub(crate) lasting_names: FxHashSet<String>,
 
     pub(crate) sections: Vec<Draft>,
     /// Sections by name and group.
@@ -110,6 +117,8 @@ impl Assembler {
             is_laid_out: false,
             last_label: None,
             aligns_automatically: false,
+            named_by: None,
+            lasting_names: FxHashSet::default(),
             sections: Vec::new(),
             section_indexes: FxHashMap::default(),
             parts: Vec::new(),
@@ -210,6 +219,9 @@ impl Assembler {
     /// Makes `symbol` a label of `position`.
     pub fn define(&mut self, symbol: SymbolId, position: Position) {
         self.symbols[symbol].definition = Definition::Label(position);
+        if self.symbols[symbol].name.is_some() {
+            self.named_by = Some(self.statement.source);
+        }
     }
 
     pub(crate) fn equate(&mut self, symbol: SymbolId, value: Expression) {
@@ -368,6 +380,7 @@ impl Assembler {
         if self.options.list_instructions || self.options.debug_lines {
             let span = self.call_of(self.statement).unwrap_or(self.statement);
             self.emitted.push(Emitted { start, end: self.position(), span });
+            self.named_by = None;
         }
     }
 
@@ -393,7 +406,10 @@ impl Assembler {
                 self.fixups.push(Fixup { position, slot: Slot::Data(size as u8), value, span });
             }
         }
-        self.emit(bytes)
+        let is_instruction = self.options.list_unnamed_data
+            && self.named_by != Some(self.statement.source)
+            && self.sections[self.parts[self.current].section].header.is_code();
+        if is_instruction { self.instruction(bytes) } else { self.emit(bytes) }
     }
 
     /// Stores a number that must fit in `bytes`, with or without a sign.

@@ -403,6 +403,10 @@ impl<'a> Harness<'a> {
         self.laps.schedule
     }
 
+    pub fn ignores_footprint(&self) -> bool {
+        self.laps.ignores_footprint()
+    }
+
     /// The instructions that a lap of the chosen footprint looks set to take, until one has ended.
     pub fn projected_lap(&self) -> Option<u64> {
         self.laps.progress().map(|share| (self.instructions as f64 / share) as u64)

@@ -104,6 +104,11 @@ impl Laps {
         is_under_way.then(|| self.drift as f64 / self.allowance as f64)
     }
 
+    /// Whether a footprint was chosen, but no address has moved.
+    pub fn ignores_footprint(&self) -> bool {
+        self.longest.is_none() && self.drift == 0
+    }
+
     /// Winds the pointers back if a lap ends before `iteration`.
     pub fn wind(&mut self, machine: &mut dyn Machine, iteration: usize) {
         let is_over =

@@ -105,7 +105,12 @@ impl Program {
             glue(format!(".text\n.balign {group}\n")),
         ];
         let names = [SETUP, SNIPPET].map(|source| sources[source].name().to_owned());
-        let options = Options { exact: true, list_instructions: true, ..options.clone() };
+        let options = Options {
+            exact: true,
+            list_instructions: true,
+            list_unnamed_data: true,
+            ..options.clone()
+        };
         let bits = |syntax: &dyn Syntax| 8 * syntax.target().format().address_size;
         let usual = bits(&*syntax);
         let assembly = assemble(&mut *syntax, sources, &options)?;
@@ -224,6 +229,12 @@ impl Program {
     pub fn place(&self, pc: u64) -> Place {
         let line = self.lines.range(..=pc).next_back().map_or(1, |(_, &line)| line);
         Place { file: self.names[usize::from(!self.setup.contains(&pc))].clone(), line }
+    }
+
+    /// The names of the functions that start at `addresses`.
+    pub fn functions(&self, addresses: &Range<u64>) -> Vec<&str> {
+        let within = self.image.functions().filter(|(_, own)| addresses.contains(&own.start));
+        within.map(|(name, _)| name).collect()
     }
 
     /// Whether the source has an instruction at `pc`.

@@ -1,5 +1,6 @@
 //! Adds up the iterations of the steady state.
 
+use crate::Shape;
 use crate::bottleneck::bottleneck;
 use crate::flow::Origin;
 use crate::harness::{Harness, Step};
@@ -230,7 +231,14 @@ fn notes(harness: &Harness, configurations: &IndexSet<String>) -> Vec<String> {
     });
     let pointers = names.collect::<Vec<_>>().join(", ");
     let undefined: Vec<_> = harness.program.undefined.iter().map(|(name, _)| &**name).collect();
+    let functions = harness.program.functions(&harness.placement.home);
     let notes = [
+        (harness.placement.shape == Shape::Function && functions.len() > 1).then(|| {
+            format!("Only `{}` is called. Mark a region to time other code.", functions[0])
+        }),
+        harness
+            .ignores_footprint()
+            .then(|| "No pointer advances by itself, so the footprint has no effect.".to_owned()),
         (!configurations.is_empty()).then(|| {
             let mut listed: Vec<_> = configurations.iter().map(String::as_str).collect();
             listed.iter_mut().skip(MOST_CONFIGURATIONS).for_each(|rest| *rest = "and others");

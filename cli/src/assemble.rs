@@ -17,7 +17,7 @@ Examples:
 
 /// Assemble sources, and link them with objects and archives into a static executable
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(mut_arg("cpu", |cpu| cpu.help(CpuOptions::WITHOUT_DEFAULT)), after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(flatten)]
     cpu: CpuOptions,

@@ -1,7 +1,7 @@
 //! `cyclade bench`.
 
 use crate::Result;
-use crate::options::{CpuOptions, count};
+use crate::options::{CpuOptions, size};
 use crate::output::{OutputFile, publish, tell};
 use clap::ArgGroup;
 use cyclade::assembler::Source;
@@ -23,7 +23,7 @@ Comments that start LLVM-MCA-BEGIN and LLVM-MCA-END mark regions to time separat
 #[command(
     after_help = EXAMPLES,
     group(ArgGroup::new("subject").required(true)),
-    mut_arg("cpu", |cpu| cpu.required(true).help("A built-in processor or a TOML file")),
+    mut_arg("cpu", |cpu| cpu.required(true).help(CpuOptions::WITHOUT_DEFAULT)),
 )]
 pub struct Arguments {
     #[command(flatten)]
@@ -47,15 +47,15 @@ pub struct Arguments {
     setup: Option<String>,
 
     /// Start the snippet at a multiple of this many bytes
-    #[arg(long, value_name = "N", value_parser = count)]
+    #[arg(long, value_name = "N", value_parser = size)]
     align: Option<u64>,
 
     /// Start it this many bytes past that, or past the start of a fetch group
-    #[arg(long, value_name = "N", value_parser = count)]
+    #[arg(long, value_name = "N", value_parser = size)]
     offset: Option<u64>,
 
     /// Let pointers advance this far before they are wound back [default: within the first cache]
-    #[arg(long, value_name = "BYTES", value_parser = count)]
+    #[arg(long, value_name = "BYTES", value_parser = size)]
     footprint: Option<u64>,
 
     /// Write the results as JSON

@@ -149,7 +149,8 @@ impl Arguments {
             Description::parse(text, &self.shared.words).unwrap_or_else(|error| error.exit())
         };
         let descriptions: Vec<_> = self.variants.iter().map(parse).collect();
-        let files = self.results.check(descriptions.iter().flat_map(Description::inputs))?;
+        let inputs = descriptions.iter().flat_map(Description::inputs);
+        let files = self.results.check(inputs.chain(self.arguments.iter().map(Path::new)))?;
         let variants =
             in_parallel(descriptions, |description| description.prepare(&self.arguments));
         let variants: Vec<_> = variants.into_iter().collect::<std::result::Result<_, _>>()?;

@@ -28,7 +28,7 @@ const STANDARDS: [&str; 13] = [
 
 /// Compile C, and link it with the bundled library into a static executable
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, args_override_self = true)]
+#[command(mut_arg("cpu", |cpu| cpu.help(CpuOptions::WITHOUT_DEFAULT)), after_help = EXAMPLES, args_override_self = true)]
 pub struct Arguments {
     #[command(flatten)]
     cpu: CpuOptions,

@@ -66,7 +66,15 @@ fn main() -> ExitCode {
     if words.get(1).is_some_and(|command| command == "cc") {
         words = words.into_iter().map(compile::respell).collect();
     }
-    let result = match Cli::parse_from(words).command {
+    let builds = words.get(1).is_some_and(|word| word == "cc" || word == "as" || word == "run");
+    let cli = Cli::try_parse_from(words).unwrap_or_else(|mut error| {
+        // An unknown option of gcc's is not a file, as clap's tip supposes.
+        if builds {
+            error.remove(clap::error::ContextKind::Suggested);
+        }
+        error.exit()
+    });
+    let result = match cli.command {
         Command::Run(arguments) => run::run(*arguments),
         Command::Compare(arguments) => compare::run(*arguments),
         Command::Tune(arguments) => tune::run(*arguments),

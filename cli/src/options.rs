@@ -1,6 +1,6 @@
 //! The options that mean the same on every command.
 
-use cyclade::{CompileOptions, Cpu, CpuChoice, Error};
+use cyclade::{CompileOptions, Cpu, CpuChoice, Error, whole_number};
 use std::path::PathBuf;
 
 /// Chooses a processor and changes its parameters.
@@ -21,6 +21,9 @@ pub fn setting(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl CpuOptions {
+    /// The help for `--cpu` where it has to be given.
+    pub const WITHOUT_DEFAULT: &str = "A built-in processor or a TOML file";
+
     pub fn choice(&self) -> CpuChoice {
         CpuChoice { name: self.cpu.clone(), settings: self.set.clone() }
     }
@@ -77,4 +80,16 @@ pub fn count(text: &str) -> Result<u64, &'static str> {
     let scaled =
         || mantissa.parse::<u64>().ok()?.checked_mul(10u64.checked_pow(exponent.parse().ok()?)?);
     scaled().ok_or("expected a whole number, such as 1000000 or 1e6")
+}
+
+pub const EXPECTED_SIZE: &str = "expected a size, such as 4096, 0x1000 or 4K";
+
+/// A number of bytes: a [`count`], `0x1000`, or `4K`, `4M` or `4G`.
+pub fn size(text: &str) -> Result<u64, &'static str> {
+    let scaled = |(suffix, shift): ([char; 2], u32)| {
+        whole_number(text.strip_suffix(suffix)?)?.checked_mul(1 << shift)
+    };
+    let suffixed =
+        [(['k', 'K'], 10), (['m', 'M'], 20), (['g', 'G'], 30)].into_iter().find_map(scaled);
+    suffixed.or(whole_number(text)).or(count(text).ok()).ok_or(EXPECTED_SIZE)
 }

@@ -108,6 +108,10 @@ pub struct OutputFile {
     path: PathBuf,
 }
 
+fn an_input() -> io::Error {
+    io::Error::other("it is an input")
+}
+
 impl OutputFile {
     /// Checks that `path` can be written, and that it is none of `inputs`.
     pub fn check<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
@@ -115,8 +119,8 @@ impl OutputFile {
         let is_same = |input| Some(file.target()) == fs::canonicalize(input).ok();
         let checked = if file.is_stream() {
             Ok(())
-        } else if inputs.into_iter().any(is_same) {
-            Err(io::Error::other("it is an input"))
+        } else if inputs.into_iter().any(is_same) || cyclade::has_read(path) {
+            Err(an_input())
         } else if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
             Err(ErrorKind::IsADirectory.into())
         } else {
@@ -134,6 +138,8 @@ impl OutputFile {
         let write = || {
             if self.is_stream() {
                 return File::options().append(true).open(&self.path)?.write_all(contents);
+            } else if cyclade::has_read(&self.path) {
+                return Err(an_input());
             }
             let mut draft = self.draft(mode)?;
             draft.write_all(contents)?;
@@ -144,7 +150,11 @@ impl OutputFile {
 
     /// Checks that writing it would not undo writing any of `others`.
     pub fn check_apart<'a>(&self, others: impl IntoIterator<Item = &'a Self>) -> Result<()> {
-        if self.is_stream() || others.into_iter().all(|other| self.target() != other.target()) {
+        let clashes = |other: &Self| match self.is_stream() {
+            true => self.is_stdout() && other.is_stdout(),
+            false => self.target() == other.target(),
+        };
+        if !others.into_iter().any(clashes) {
             return Ok(());
         }
         Err(self.failure(io::Error::other("two outputs have that name")))
@@ -163,8 +173,11 @@ impl OutputFile {
             || fs::metadata(&self.path).is_ok_and(|file| !file.is_file() && !file.is_dir())
     }
 
+    /// Its canonical path, if its directory exists.
     fn target(&self) -> PathBuf {
-        fs::canonicalize(&self.path).unwrap_or_else(|_| Path::new(".").join(&self.path))
+        let path = Path::new(".").join(&self.path);
+        let anew = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        path.canonicalize().ok().or_else(anew).unwrap_or(path)
     }
 
     fn draft(&self, mode: u32) -> io::Result<NamedTempFile> {

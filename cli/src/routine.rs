@@ -1,5 +1,6 @@
 //! The options of `run` that call one routine, with no operating system.
 
+use crate::options::{EXPECTED_SIZE, setting, size};
 use cyclade::{Call, Region, whole_number};
 
 /// The most wait states in a region.
@@ -14,7 +15,7 @@ pub struct RoutineOptions {
     call: Option<String>,
 
     /// Set a register first, to a number or a symbol: d0=100, a0=table+4
-    #[arg(long, value_name = "NAME=VALUE", value_parser = crate::options::setting, value_delimiter = ',')]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting, value_delimiter = ',')]
     reg: Vec<(String, String)>,
 
     /// Print these registers when it returns [default: the result register]
@@ -38,21 +39,11 @@ pub fn address(text: &str) -> Result<u64, &'static str> {
     whole_number(text).ok_or("expected an address, such as 0x10000")
 }
 
-fn size(text: &str) -> Option<u64> {
-    let scaled = |(suffix, shift): ([char; 2], u32)| {
-        whole_number(text.strip_suffix(suffix)?)?.checked_mul(1 << shift)
-    };
-    [(['k', 'K'], 10), (['m', 'M'], 20), (['g', 'G'], 30)]
-        .into_iter()
-        .find_map(scaled)
-        .or(whole_number(text))
-}
-
 /// The addresses that have this start and length.
 pub fn extent(start: &str, length: &str) -> Result<std::ops::Range<u64>, &'static str> {
     let start = address(start)?;
-    let end = size(length).filter(|&size| size > 0).and_then(|size| start.checked_add(size));
-    Ok(start..end.ok_or("expected a size, such as 4096, 0x1000 or 4K")?)
+    let end = start.checked_add(size(length)?).filter(|&end| end > start);
+    Ok(start..end.ok_or(EXPECTED_SIZE)?)
 }
 
 fn region(text: &str) -> Result<Region, String> {

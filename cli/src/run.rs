@@ -7,12 +7,12 @@ use crate::report::ViewOptions;
 use crate::setup::Spelled;
 use crate::streams::Console;
 use cyclade::report::View;
-use cyclade::{Exit, Grouped, Limit, Notice, Observer, RecordDirectory, Run};
+use cyclade::{Error, Exit, Grouped, Limit, Notice, Observer, RecordDirectory, Run};
 use signal_hook::consts::SIGINT;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::net::SocketAddr;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -72,6 +72,15 @@ pub struct Arguments {
     views: ViewOptions,
 }
 
+const WORDS_AFTER_THE_PROGRAM: &str = "the words after the program are its own arguments: put \
+    options before it, and link several sources with `cyclade cc`";
+
+/// Whether an argument of the guest looks like an option or another source.
+fn is_for_the_build(word: &OsStr) -> bool {
+    let path = Path::new(word);
+    word.as_encoded_bytes().starts_with(b"-") || cyclade::is_c(path) || cyclade::is_assembly(path)
+}
+
 struct Terminal(Arc<Console>);
 
 impl Observer for Terminal {
@@ -97,8 +106,13 @@ impl Observer for Terminal {
 pub fn run(mut arguments: Arguments) -> Result<ExitCode> {
     let path = PathBuf::from(arguments.command.remove(0));
     let Spelled { setup, words } = arguments.setup;
-    let run = setup.run(&path, arguments.command)?;
-    let inputs = Vec::from_iter(setup.inputs(&path));
+    let run = setup.run(&path, arguments.command.clone()).inspect_err(|error| {
+        let is_of_build = matches!(error, Error::NoCpu { .. } | Error::Build(_));
+        if is_of_build && arguments.command.iter().any(|word| is_for_the_build(word)) {
+            complain(WORDS_AFTER_THE_PROGRAM);
+        }
+    })?;
+    let inputs = Vec::from_iter(setup.inputs(&path, &arguments.command));
     let mut outputs = arguments.views.check([arguments.json, arguments.profile], &inputs)?;
     let memory_files = setup.ppe.outputs(&inputs, outputs.files())?;
     let directory = arguments.json_dir.map(RecordDirectory::create).transpose()?;

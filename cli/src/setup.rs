@@ -153,9 +153,14 @@ fn variable(text: OsString) -> Result<OsString, &'static str> {
 }
 
 impl Setup {
-    /// The files that a run of `program` reads, which no output may replace.
-    pub fn inputs<'a>(&'a self, program: &'a Path) -> impl Iterator<Item = &'a Path> {
-        [program].into_iter().chain(self.cpu.cpu.as_deref()).chain(self.ppe.inputs())
+    /// The files that a run of `program` may read, which no output may replace.
+    pub fn inputs<'a>(
+        &'a self,
+        program: &'a Path,
+        arguments: &'a [OsString],
+    ) -> impl Iterator<Item = &'a Path> {
+        let named = [program].into_iter().chain(arguments.iter().map(Path::new));
+        named.chain(self.cpu.cpu.as_deref()).chain(self.ppe.inputs())
     }
 
     /// The inherited variables in order of name, then those given. The last of a name counts.

@@ -141,7 +141,7 @@ impl Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let Arguments { file, time, candidates, shared: Spelled { setup, .. }, .. } = &arguments;
-    let check = |path: &PathBuf| OutputFile::check(path, setup.inputs(file));
+    let check = |path: &PathBuf| OutputFile::check(path, setup.inputs(file, &arguments.arguments));
     let json = arguments.json.as_ref().map(check).transpose()?;
     let output = arguments.output.as_ref().map(check).transpose()?;
     output.iter().try_for_each(|output| output.check_apart(&json))?;

@@ -93,7 +93,7 @@ impl Description {
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         [&*self.path]
             .into_iter()
-            .chain(self.own.iter().flat_map(|own| own.setup.inputs(&self.path)))
+            .chain(self.own.iter().flat_map(|own| own.setup.inputs(&self.path, &own.arguments)))
     }
 
     /// Reads or builds it. A program gets its own arguments, and then `shared`.

@@ -103,9 +103,20 @@ impl Build {
         Ok((inputs, warnings))
     }
 
-    pub(crate) fn linked(&self, inputs: &[Input], warnings: Diagnostics) -> Result<Built, Error> {
-        let Executable { bytes, has_start, .. } = self.link(inputs)?;
-        Ok(Built { bytes, has_start, warnings })
+    pub(crate) fn linked(
+        &self,
+        inputs: &[Input],
+        mut warnings: Diagnostics,
+    ) -> Result<Built, Error> {
+        match self.link(inputs) {
+            Ok(Executable { bytes, has_start, .. }) => Ok(Built { bytes, has_start, warnings }),
+            // A warning is often the error's cause.
+            Err(Error::Build(errors)) => {
+                warnings.append(&errors);
+                Err(warnings.into())
+            }
+            Err(error) => Err(error),
+        }
     }
 }
 

@@ -39,7 +39,7 @@ mod tune;
 
 pub use assembly::{Build, Built, disassemble, is_assembly};
 pub use bench::{bench, instruction_table, peak, read_snippet};
-pub use c::{Compiler, Stage};
+pub use c::{Compiler, Stage, is_c};
 pub use compare::{
     Compare, Contender, Expectations, Pattern, RecordDirectory, RecordSlot, Variant,
     compare_suites, in_parallel,
@@ -64,7 +64,7 @@ pub use cyclade_report::{
 pub use cyclade_sim_core::{Figure, Parameter, Profile};
 pub use error::Error;
 pub use family::Engine;
-pub use input::read_memory;
+pub use input::{has_read, read_memory};
 pub use measure::{Depth, Measure, Scope, Window, WindowStart, read_profile, read_record};
 pub use program::Program;
 pub use recipe::{CompileOptions, CpuChoice, Recipe, Runnable, symbol_definition};

@@ -183,6 +183,28 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Checks that the operand of `.eqv`, which GNU as works out at each use, cannot change.
+    fn check_settled(&self, operand: Cursor) -> Result {
+        let words =
+            operand.rest().split(|letter: char| !u8::try_from(letter).is_ok_and(is_name_byte));
+        let may_change = |word: &str| {
+            let is_number = word.starts_with(|first: char| first.is_ascii_digit());
+            !(word.is_empty() || is_number || self.out.lasting_names.contains(word))
+        };
+        let mut ahead = operand;
+        match words.into_iter().find(|word| may_change(word)) {
+            Some(word) if self.syntax.register(&mut ahead, &self.out).is_none() => {
+                Err(Problem::new(
+                    operand.span(),
+                    format!(
+                        "`.eqv` takes only numbers and its own names; `.set` takes `{word}` as it is now"
+                    ),
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Gives `name` the register or the value that comes next.
     fn assign(&mut self, name: &str, span: Span, cursor: &mut Cursor) -> Result {
         let out = &mut self.out;
@@ -275,7 +297,11 @@ impl Reader<'_> {
                     self.out.undefined_symbol(&symbol, span)?;
                 }
                 cursor.expect(b',')?;
+                if name == ".eqv" {
+                    self.check_settled(*cursor)?;
+                }
                 self.assign(&symbol, span, cursor)?;
+                self.out.lasting_names.extend((name == ".eqv").then(|| symbol.into_owned()));
             }
             ".macro" => self.define_macro(cursor)?,
             ".exitm" => self.leave_macro()?,

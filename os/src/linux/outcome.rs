@@ -90,6 +90,9 @@ impl fmt::Display for Notice {
             }
             Self::Mail { mailbox, word } => write!(f, "{mailbox}: {word} ({word:#010x})"),
             Self::Skipped(function) => write!(f, "skipped a call of {function}"),
+            Self::Denied(path) if path.starts_with("/proc") || path.starts_with("/dev/fd") => {
+                write!(f, "the guest may not use {path:?}, which is simulated only in part")
+            }
             Self::Denied(path) => {
                 write!(f, "the guest may not use {path:?}; grant its directory with --dir")
             }

@@ -1,7 +1,7 @@
 //! What a guest may reach, and what it sees there.
 
 use crate::guest::{BUFFER, CREATE, Guest, READ_WRITE, Site, error};
-use cyclade_os::linux::Errno::{EACCES, ELOOP, ENOENT, EROFS};
+use cyclade_os::linux::Errno::{EACCES, EBUSY, ELOOP, ENOENT, EROFS};
 use cyclade_os::linux::{Launch, Notice};
 use std::os::unix::fs::symlink;
 
@@ -131,6 +131,18 @@ fn the_sysroot_comes_first_keeps_its_links_and_cannot_be_changed() {
 }
 
 #[test]
+fn the_sysroot_cannot_be_moved_from_under_its_protection() {
+    let site = Site::new();
+    site.write("work/above/root/real", "library");
+    site.write("work/other/file", "");
+    let sysroot = Some(site.path("work/above/root"));
+    let mut guest = Guest::new(Launch { sysroot, ..site.launch() });
+    assert_eq!(guest.call_on("rename", &["above", "moved"], &[]), error(EBUSY));
+    assert_eq!(guest.call_on("rename", &["other", "above"], &[]), error(EBUSY));
+    assert_eq!(guest.call_on("rename", &["other", "above/other"], &[]), 0);
+}
+
+#[test]
 fn system_files_are_simulated_or_silently_absent() {
     let site = Site::new();
     site.write("bin/program", "the program");
@@ -148,6 +160,8 @@ fn system_files_are_simulated_or_silently_absent() {
         assert_eq!(guest.open(probe, 0), error(ENOENT), "{probe}");
     }
     assert_eq!(guest.notices, []);
+    assert_eq!(guest.open("/proc/self/fd", 0), error(EACCES));
+    assert!(!guest.messages()[0].contains("--dir"), "no grant would help");
     assert_eq!(guest.open("/program/neighbour", 0), error(EACCES));
 
     let mut guest = Guest::new(Launch { directories: vec!["/proc/self".into()], ..site.launch() });

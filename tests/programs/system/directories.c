@@ -69,6 +69,11 @@ int main(void)
     SHOW(unlink("moved"));
     SHOW(rmdir("gone"));
     SHOW(unlink("gone/"));
+    SHOW(rename("gone", "new/"));
+    SHOW(symlink("gone", "new/"));
+    SHOW(link("gone", "new/"));
+    SHOW(lchmod("gone", 0640) || stat("gone", &status) ? -1 : (long)status.st_mode);
+    SHOW(lchmod("dangling", 0640));
 
     for (int i = 0; i < 1500; i++) {
         sprintf(path, "moved/c/a-name-of-some-length-%d", i);

@@ -71,6 +71,8 @@ int main(void)
     SHOW(flock(file, LOCK_EX));
     struct flock lock = {.l_type = F_WRLCK};
     SHOW(fcntl(file, F_SETLK, &lock) || fcntl(file, F_GETLK, &lock) ? -1 : lock.l_type == F_UNLCK);
+    lock.l_type = F_WRLCK;
+    SHOW(fcntl(file, F_SETLK, &(struct flock){.l_type = F_UNLCK}) || fcntl(file, F_OFD_SETLK, &lock));
 
     int copy = open("copy", O_RDWR | O_CREAT, 0600), waiting = 0;
     off_t offset = 4;

@@ -170,3 +170,11 @@ fn a_command_that_cannot_work_says_why() {
         assert_mentions(&desk.expect(status, arguments).stderr, &[cause]);
     }
 }
+
+#[test]
+fn eqv_takes_only_what_cannot_change() {
+    let settled = ".eqv A, 0x10\n.eqv B, A+1\n.eqv R, $3\n.if B != 17\n.err\n.endif\nclr R\n";
+    Desk::new().write("x.s", settled).expect(0, "as --cpu 21164 -c x.s");
+    assert_mentions(&errors("A = 1\n.eqv B, 2*A\n"), &["`.set` takes `A` as it is now"]);
+    assert_mentions(&errors(".eqv HERE, .\n"), &["`.set` takes `.`"]);
+}

@@ -300,3 +300,20 @@ fn the_table_takes_a_pattern_and_settings() {
     let output = bench(&["--table", "umull"], "");
     assert!(String::from_utf8_lossy(&output.stderr).contains("did you mean"));
 }
+
+#[test]
+fn numbers_at_either_end_are_instructions_unless_they_have_a_name() {
+    let count = |code| record(&[], code)["instructions_per_iteration"].clone();
+    assert_eq!(count(".long 0x47ff041f; addq $1,1,$1; .long 0x47ff041f"), 3.0);
+    assert_eq!(count("1: .long 0x47ff041f; bne $1,1b"), 2.0);
+    assert_eq!(count("before: .long 1, 2; 1: nop; bne $1,1b; after: .long 3; .long 4"), 2.0);
+}
+
+#[test]
+fn notes_say_what_was_left_untimed_or_had_no_effect() {
+    let notes = |options, code| record(options, code)["notes"].to_string();
+    assert!(notes(&[], "f: ret; g: nop; ret").contains("Only `f` is called"));
+    assert!(!notes(&[], "f: ret").contains("Only"));
+    assert!(notes(&["--footprint=64K"], "ldq $1,0($1)").contains("no effect"));
+    assert!(!notes(&["--footprint=0x10000"], "ldq $2,0($1); lda $1,8($1)").contains("no effect"));
+}

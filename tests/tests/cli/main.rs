@@ -14,6 +14,7 @@ mod m68k_assembler;
 mod m68k_bench;
 mod m68k_faults;
 mod m68k_timing;
+mod mistakes;
 mod peak;
 mod processors;
 mod riscv;

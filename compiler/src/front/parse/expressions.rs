@@ -1,14 +1,12 @@
 //! Expressions.
 
 use super::Parser;
-use super::attributes::Attributes;
 use super::scope::{Meaning, Space};
-use super::specifiers::{Specifiers, Storage};
 use crate::front::check::{Operator, binary_operator, held_as};
 use crate::front::lex::{Kind, Token};
 use crate::front::sources::{Fault, Origin, Result};
 use crate::front::tree::{Form, Initial, Node};
-use crate::front::types::{self, Function, Length, Type};
+use crate::front::types::{self, Length, Type};
 
 impl<'a> Parser<'a, '_> {
     pub(super) fn expression(&mut self) -> Result<Node<'a>> {
@@ -332,35 +330,6 @@ impl<'a> Parser<'a, '_> {
             }
             None => self.declare_implicitly(name).and_then(|()| self.identifier(name)),
         }
-    }
-
-    /// Declares a function that is called first: as the C library has it, or else as giving an `int`.
-    fn declare_implicitly(&mut self, name: &Token<'a>) -> Result {
-        let globals = &self.globals;
-        if let Some(known) = globals
-            .by_name
-            .get(name.text)
-            .or_else(|| globals.by_name.get(&*format!("__builtin_{}", name.text)))
-        {
-            return self.declare_once(name, Meaning::Global(known.symbol, known.ty));
-        }
-        self.check.sources.warn(
-            name.at,
-            format!("{} is not declared, and is taken to return `int`", name.describe()),
-        );
-        let ty = self.types.function(Function {
-            result: self.types.int(),
-            parameters: None,
-            is_variadic: false,
-        });
-        let specifiers = Specifiers {
-            ty,
-            is_inferred: false,
-            storage: Storage::Extern,
-            is_inline: false,
-            attributes: Attributes::default(),
-        };
-        self.declare_global(&specifiers, name, ty, &specifiers.attributes).map(drop)
     }
 
     pub(super) fn undeclared(&self, name: &Token, kind: &str) -> Fault {

@@ -14,6 +14,7 @@ mod register_variables;
 mod scope;
 mod specifiers;
 mod statements;
+mod undeclared;
 
 use super::Reading;
 use super::check::Checker;

@@ -18,6 +18,7 @@ const F_GETFD: u64 = 1;
 const F_SETFD: u64 = 2;
 const F_GETFL: u64 = 3;
 const F_SETFL: u64 = 4;
+const F_OFD_GETLK: u64 = 36;
 const F_DUPFD_CLOEXEC: u64 = 1030;
 const F_GETPIPE_SZ: u64 = 1032;
 
@@ -134,6 +135,7 @@ impl Kernel<'_> {
     fn control(&mut self, number: u64, command: u64, argument: u64) -> CallResult {
         let constants = self.constants();
         let descriptor = self.process.descriptors.entry(number)?;
+        let is_lock = |step| command == constants.f_getlk + step || command == F_OFD_GETLK + step;
         match command {
             F_DUPFD | F_DUPFD_CLOEXEC => {
                 return self.duplicate(number, argument & 0xffff_ffff, command != F_DUPFD);
@@ -153,10 +155,10 @@ impl Kernel<'_> {
             }
             F_GETPIPE_SZ => return Ok(PIPE_CAPACITY as u64),
             // There is no other process to hold a lock.
-            _ if command == constants.f_getlk => {
+            _ if is_lock(0) => {
                 self.write_record(argument, self.record().field(2, constants.f_unlck))?;
             }
-            _ if command == constants.f_getlk + 1 || command == constants.f_getlk + 2 => {}
+            _ if is_lock(1) || is_lock(2) => {}
             _ => return Err(Errno::EINVAL.into()),
         }
         Ok(0)

@@ -111,6 +111,17 @@ impl Kernel<'_> {
         self.entry_to_change(found, Contents::Doomed)
     }
 
+    /// The same, for what is not a directory.
+    fn new_link_name(&mut self, at: At) -> Result<Entry, Errno> {
+        let is_new = matches!(self.resolve_name(at)?.1, Node::Host(entry) if entry.stat.is_none());
+        require(!(is_new && self.ends_in_slash(at)?), Errno::ENOENT)?;
+        self.new_name(at)
+    }
+
+    fn ends_in_slash(&mut self, At(_, path): At) -> Result<bool, Errno> {
+        Ok(self.read_string(path)?.ends_with(b"/"))
+    }
+
     /// The entry through which to change what was found.
     pub(super) fn entry_to_change(
         &mut self,
@@ -145,7 +156,7 @@ impl Kernel<'_> {
     }
 
     fn make_link(&mut self, target: u64, at: At) -> CallResult {
-        let (target, entry) = (self.read_string(target)?, self.new_name(at)?);
+        let (target, entry) = (self.read_string(target)?, self.new_link_name(at)?);
         rustix::fs::symlinkat(target, &*entry.parent, &entry.name)?;
         self.note_created(&entry, 0o777)
     }
@@ -157,7 +168,7 @@ impl Kernel<'_> {
             !matches!(&old.1, Node::Host(entry) if entry.writable && entry.is_directory()),
             Errno::EPERM,
         )?;
-        let (old, new) = (self.entry_to_change(old, Contents::Needed)?, self.new_name(new)?);
+        let (old, new) = (self.entry_to_change(old, Contents::Needed)?, self.new_link_name(new)?);
         rustix::fs::linkat(&*old.parent, &old.name, &*new.parent, &new.name, AtFlags::empty())?;
         Ok(0)
     }
@@ -179,6 +190,10 @@ impl Kernel<'_> {
         require((RenameFlags::NOREPLACE | RenameFlags::EXCHANGE).contains(flags), Errno::EINVAL)?;
         let ((old_path, old), (new_path, new)) =
             (self.changeable_name(old)?, self.changeable_name(new_at)?);
+        let files = &self.process.file_system;
+        require(files.is_movable(&old_path) && files.is_movable(&new_path), Errno::EBUSY)?;
+        let is_file = old.stat.is_some() && !old.is_directory();
+        require(!(is_file && self.ends_in_slash(new_at)?), Errno::ENOTDIR)?;
         let are_nested = old_path.starts_with(&new_path) || new_path.starts_with(&old_path);
         if flags.is_empty() && old.stat.is_some() && !are_nested {
             self.process.file_system.check_replaceable(&new_path, &new, old.is_directory())?;

@@ -11,6 +11,7 @@ use crate::linux::{CallResult, Errno, Kernel, StatField, USER_ID};
 use cap_std::fs::PermissionsExt;
 use rustix::fs::{AtFlags, Stat, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT};
 use std::cell::RefCell;
+use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
@@ -228,11 +229,18 @@ impl Kernel<'_> {
 
     fn change_mode(&mut self, at: At, flags: u64, mode: u64) -> CallResult {
         let (file, stat) = self.changeable_subject(at, flags)?;
+        require(stat.st_mode & file_type::MASK != file_type::LINK, Errno::EOPNOTSUPP)?;
         let permissions = mode as u32 & 0o7777;
         let mode = host_mode(permissions);
         match file {
             _ if self.process.file_system.is_private() => {}
-            Changeable::Open(file) => rustix::fs::fchmod(file, mode)?,
+            Changeable::Open(file) => match rustix::fs::fchmod(&file, mode) {
+                // It is of `O_PATH`, as in glibc's `lchmod`.
+                Err(rustix::io::Errno::BADF) => {
+                    rustix::fs::chmod(format!("/proc/self/fd/{}", file.as_raw_fd()), mode)?;
+                }
+                changed => changed?,
+            },
             Changeable::Named(Entry { parent, name, .. }) => {
                 parent.set_permissions(name, cap_std::fs::Permissions::from_mode(mode.bits()))?;
             }

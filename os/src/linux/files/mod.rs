@@ -145,6 +145,11 @@ impl FileSystem {
         &self.sysroot
     }
 
+    /// Whether `path` may be renamed. Places are known by their paths, so a read-only one stays put.
+    pub fn is_movable(&self, path: &Path) -> bool {
+        !self.places.holds_read_only(path)
+    }
+
     /// Where the guest sees its own program.
     pub fn program_path(&self) -> PathBuf {
         self.simulation.program_path()

@@ -103,6 +103,11 @@ impl Places {
         self.around(path).next().is_some_and(|place| place.access == Access::Write)
     }
 
+    /// Whether a read-only place lies at or below `path`.
+    pub fn holds_read_only(&self, path: &Path) -> bool {
+        self.places.iter().any(|(own, place)| place.access == Access::Read && own.starts_with(path))
+    }
+
     /// The way to a path is from the outermost place, in which the others can be renamed and
     /// removed like any directory.
     pub fn look_up(&self, path: &Path) -> Result<Option<Node>, Errno> {
