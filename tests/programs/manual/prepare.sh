@@ -1,7 +1,7 @@
 # Makes the other files that the manual's commands name. $1 is the repository.
 cp -r "$1"/examples "$1"/tests/programs/suite/* .
 cp examples/alpha/hello.s examples/riscv/dot.s examples/m68k/sum.asm examples/spu/sum.s .
-cp "$1"/tests/programs/languages/heat.f90 solve.f90
+printf 'print *, sqrt(2.0)\nend\n' >solve.f90
 for name in hello k main prog; do cp kernel.c $name.c; done
 for name in old new; do cp loop.s $name.s; done
 echo 'Some input.' | tee input.txt >job.bin
@@ -15,5 +15,5 @@ cyclade cc --cpu x60 -o prog kernel.c
 cyclade cc --cpu spu -o filter_spu kernel.c
 cyclade as --cpu 21164 -c kernel.s main.s
 ar rc libtools.a main.o
-cyclade run --quiet --json baseline.json --json-dir before ./a.out
+cyclade run --quiet --profile profile.json --json baseline.json --json-dir before ./a.out
 cp -r before after
