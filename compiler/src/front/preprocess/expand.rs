@@ -350,7 +350,7 @@ impl<'a> Preprocessor<'a, '_> {
     fn paste(&mut self, left: Token<'a>, right: Token<'a>, at: Origin) -> Result<Token<'a>> {
         self.spend(left.text.len() + right.text.len(), at)?;
         let text: &str = self.arena.alloc_str(&[left.text, right.text].concat());
-        let (kind, length) = lex::token_length(&text);
+        let (kind, length) = lex::token_length(text);
         if length < text.len() && !self.reading.is_assembly {
             return Origin { expanded: at.expanded, ..left.at }.fail(format!(
                 "{} and {} do not make one token",
