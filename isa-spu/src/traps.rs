@@ -9,5 +9,5 @@ pub const HALT: u32 = 1;
 pub const ATTENTION: u32 = 2;
 /// A channel instruction has waited until an interrupt, and must be run again afterwards.
 pub const INTERRUPTED: u32 = 3;
-/// The stack pointer would pass [`STACK_LIMIT`](crate::registers::STACK_LIMIT).
+/// The stack pointer has passed [`STACK_LIMIT`](crate::registers::STACK_LIMIT).
 pub const STACK_OVERFLOW: u32 = 4;

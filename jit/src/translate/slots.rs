@@ -1,11 +1,10 @@
 //! Keeps a block's slots in host registers, and the context up to date wherever it might stop.
 
 use super::{TRUSTED, Translator, UNALIGNED};
-use cranelift_codegen::ir::types::{I8X16, I64};
+use cranelift_codegen::ir::types::{I8X16, I64, I64X2};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use cyclade_sim_core::memo::Step;
 use cyclade_sim_core::{Context, Slot};
-use rustc_hash::FxHashMap;
 use std::mem::offset_of;
 use std::ops::Range;
 
@@ -32,7 +31,8 @@ pub struct SlotCache {
     narrow: Vec<Held>,
     /// The latest used comes last. The context has these values too.
     wide_registers: Vec<(Slot, Value)>,
-    wide_temporaries: FxHashMap<Slot, Value>,
+    /// The context never has these.
+    wide_temporaries: Vec<(Slot, Value)>,
 }
 
 impl SlotCache {
@@ -53,7 +53,17 @@ impl SlotCache {
     }
 
     fn forget_wide(&mut self, slots: Range<u16>) {
-        self.wide_registers.retain(|(first, _)| first.0 + 2 <= slots.start || slots.end <= first.0);
+        let is_apart = |(first, _): &(Slot, _)| first.0 + 2 <= slots.start || slots.end <= first.0;
+        self.wide_registers.retain(is_apart);
+        self.wide_temporaries.retain(is_apart);
+    }
+
+    /// The wide temporary of which `slot` is a half, and which half.
+    fn wide_temporary(&self, slot: Slot) -> Option<(Value, u8)> {
+        self.wide_temporaries.iter().find_map(|&(first, value)| {
+            let half = slot.0.wrapping_sub(first.0);
+            (half < 2).then_some((value, half as u8))
+        })
     }
 
     fn get(&self, slot: Slot) -> Option<Value> {
@@ -88,7 +98,12 @@ pub fn offset(slot: Slot) -> i32 {
 impl Translator<'_> {
     pub(super) fn read(&mut self, slot: Slot) -> Value {
         self.slots.get(slot).unwrap_or_else(|| {
-            let value = self.builder.ins().load(I64, TRUSTED, self.context, offset(slot));
+            let value = if let Some((wide, half)) = self.slots.wide_temporary(slot) {
+                let halves = self.cast(I64X2, wide);
+                self.builder.ins().extractlane(halves, half)
+            } else {
+                self.builder.ins().load(I64, TRUSTED, self.context, offset(slot))
+            };
             self.slots.hold(slot, value, false);
             value
         })
@@ -102,7 +117,10 @@ impl Translator<'_> {
     pub(super) fn read_wide(&mut self, slot: Slot) -> Value {
         self.has_vector_values = true;
         if slot.is_temporary() {
-            return self.slots.wide_temporaries[&slot];
+            let Some((value, 0)) = self.slots.wide_temporary(slot) else {
+                unreachable!("{slot:?} was not written as a wide value")
+            };
+            return value;
         }
         let value = self.slots.take_wide(slot).unwrap_or_else(|| {
             self.write_back();
@@ -114,11 +132,11 @@ impl Translator<'_> {
 
     pub(super) fn write_wide(&mut self, slot: Slot, value: Value) {
         self.has_vector_values = true;
+        self.slots.forget(slot.0..slot.0 + 2);
         if slot.is_temporary() {
-            self.slots.wide_temporaries.insert(slot, value);
+            self.slots.wide_temporaries.push((slot, value));
             return;
         }
-        self.slots.forget(slot.0..slot.0 + 2);
         self.slots.hold_wide(slot, value);
         self.builder.ins().store(UNALIGNED, value, self.context, offset(slot));
     }

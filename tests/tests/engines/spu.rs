@@ -3,7 +3,7 @@
 use crate::lockstep::{Lockstep, for_seeds, stress_tuning};
 use crate::spu_programs::{START, encode, image};
 use cyclade_isa_spu::encoding::Row;
-use cyclade_isa_spu::registers::words;
+use cyclade_isa_spu::registers::{SIGN, STACK_LIMIT, set_words, words};
 use cyclade_isa_spu::table::TABLE;
 use cyclade_isa_spu::{LOCAL_STORE, PROCESSOR_FILES, Spu, traps};
 use cyclade_jit::Tuning;
@@ -112,6 +112,24 @@ fn an_spu_loop_rewrites_its_own_immediate() {
     let versions: Vec<_> = profile.samples.iter().filter(|sample| sample.pc == 16).collect();
     assert_eq!(versions.len(), 20);
     assert!(versions.iter().all(|version| version.tally.executions == 64));
+}
+
+#[test]
+fn compiled_code_traps_when_the_stack_pointer_passes_its_limit() {
+    const LIMIT: u32 = 0x1000;
+    for descent in [encode("ai", &[1, 1, -16]), encode("a", &[1, 1, 2]), encode("sf", &[1, 3, 1])] {
+        let code = [encode("il", &[2, -16]), encode("il", &[3, 16]), descent, encode("br", &[-4])];
+        let tuning = Tuning { warm_runs: 1, hot_runs: 3, stress: Some(1), ..Tuning::default() };
+        let mut engines = start(&[], tuning, code.map(u32::to_be_bytes).as_flattened(), 0);
+        engines.each(|machine| {
+            set_words(machine.registers(), 1, [0x3_0000; 4]);
+            machine.registers()[STACK_LIMIT] = u64::from(LIMIT) + SIGN;
+        });
+        let stop = engines.run(Deadline { instructions: 1 << 20, ..Deadline::NEVER });
+        assert_eq!(stop, Stop::Trap { trap: Trap::Software(traps::STACK_OVERFLOW), pc: 8 });
+        assert_eq!(words(engines.fast.registers(), 1), [LIMIT - 16; 4]);
+        assert!(engines.fast.activity().compiled_runs > 0);
+    }
 }
 
 #[test]

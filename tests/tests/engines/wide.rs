@@ -129,6 +129,13 @@ fn cases(random: &mut Rng) -> Vec<Case> {
             ir.lanewise(Swizzle, Lanes::Of8, [a, indices])
         }));
     }
+    // The half of a temporary is read anew in each instruction that uses its slots.
+    for (operator, half) in [(Xor, 0), (Xor, 1), (Or, 1), (Or, 0)] {
+        cases.push(Box::new(move |ir| {
+            let Wide(first) = ir.lanewise(operator, Lanes::Of8, [a, b]);
+            ir.splat(Lanes::Of64, Value::Slot(first.plus(half)))
+        }));
+    }
     // Whatever changes the scratch register, in whole or in part, shows in the reads that follow.
     let changes: [fn(&mut Builder); 5] = [
         |ir| ir.write_wide(SCRATCH, OPERANDS[0]),
