@@ -22,7 +22,7 @@ pub fn locate(effective: u64) -> u64 {
 /// Maps zeros at those of the effective `addresses` that have no memory yet.
 pub fn provide(memory: &mut Memory, addresses: Range<u64>) -> Result<(), MapError> {
     if addresses.end > LIMIT {
-        return Err(MapError::OutOfRange);
+        return Err(MapError::OutOfRange(LIMIT));
     }
     let mut next = ORIGIN + addresses.start / GRANULE * GRANULE;
     let end = ORIGIN + addresses.end.next_multiple_of(GRANULE);

@@ -24,7 +24,7 @@ pub fn load(image: &Image, memory: &mut Memory) -> Result<(), StartError> {
     for (address, size) in places {
         let refusal = |reason| StartError::Segment { address, reason };
         let end = address.checked_add(size).filter(|&end| end <= limit);
-        let end = end.ok_or(refusal(MapError::OutOfRange))?;
+        let end = end.ok_or(refusal(MapError::OutOfRange(limit)))?;
         // Null pointers fault, unless the program lies there.
         let lowest = if address < GRANULE { 0 } else { GRANULE };
         let start = (address / ALIGNMENT * ALIGNMENT).max(lowest).max(mapped_until);

@@ -143,7 +143,7 @@ fn map_image(
             .and_then(|()| space.protect(memory, shared, joint_rights))
             .and_then(|()| {
                 let contents = &image.bytes()[segment.file_range.clone()];
-                memory.patch(address, contents).map_err(|_| MapError::OutOfRange)
+                memory.patch(address, contents).map_err(|_| MapError::Unmapped)
             })
             .map_err(|reason| StartError::Segment { address, reason })?;
     }

@@ -22,7 +22,7 @@ pub fn load(
     let limit = if image.format().word_size == 4 { 1 << 32 } else { ADDRESS_LIMIT };
     for range in used.into_iter().chain([stack.clone()]) {
         let mapped = if range.end > limit {
-            Err(MapError::OutOfRange)
+            Err(MapError::OutOfRange(limit))
         } else {
             memory.map(
                 range.start / GRANULE * GRANULE..range.end.next_multiple_of(GRANULE),

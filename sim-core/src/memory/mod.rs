@@ -40,9 +40,9 @@ const HAS_CODE: u8 = 16;
 /// Why memory could not be mapped or protected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MapError {
-    /// The range is misaligned or lies past [`ADDRESS_LIMIT`].
-    #[error("the range is outside the guest's {} GiB of addresses", ADDRESS_LIMIT >> 30)]
-    OutOfRange,
+    /// The range is misaligned or lies past this address, which is at most [`ADDRESS_LIMIT`].
+    #[error("the range is outside the guest's addresses, which end at {0:#x}")]
+    OutOfRange(u64),
     /// The total would pass [`MAPPED_LIMIT`].
     #[error("a guest may map at most {} GiB", MAPPED_LIMIT >> 30)]
     TooMuch,
@@ -93,7 +93,7 @@ fn pieces(range: Range<u64>) -> impl Iterator<Item = Range<u64>> {
 fn granule_indices(range: &Range<u64>) -> Result<Range<usize>, MapError> {
     let aligned = (range.start | range.end).is_multiple_of(GRANULE);
     if !aligned || range.start > range.end || range.end > ADDRESS_LIMIT {
-        return Err(MapError::OutOfRange);
+        return Err(MapError::OutOfRange(ADDRESS_LIMIT));
     }
     Ok((range.start / GRANULE) as usize..(range.end / GRANULE) as usize)
 }

@@ -169,7 +169,7 @@ fn what_cannot_be_called_is_refused_with_its_cause() {
         ("--call sum --reg a0=1.5", &example, &["holds integers"]),
         ("--call sum --show-reg q", &example, &["cannot show q"]),
         ("--call 0x10", &example, &["no code at 0x10"]),
-        ("--call sum --map 0xfffff000:8K", &example, &["0xfffff000"]),
+        ("--call sum --map 0xfffff000:8K", &example, &["0xfffff000", "end at 0x100000000"]),
         ("--cpu 21164 --load-address 0 --map 0x10000:4K:1", &raw, &["no wait states"]),
         ("--load-address 0", &raw, &["--cpu"]),
         ("--stub", &cut, &["offset 32"]),

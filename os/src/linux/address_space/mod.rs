@@ -129,8 +129,9 @@ impl AddressSpace {
             }
             start = region.addresses.end;
         }
-        let end = start.checked_add(size).filter(|&end| end <= self.platform.mapping_area.end);
-        Ok(start..end.ok_or(MapError::OutOfRange)?)
+        let limit = self.platform.mapping_area.end;
+        let end = start.checked_add(size).filter(|&end| end <= limit);
+        Ok(start..end.ok_or(MapError::OutOfRange(limit))?)
     }
 
     /// Maps zeros over `range`.
