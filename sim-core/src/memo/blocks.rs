@@ -260,6 +260,8 @@ impl<P: Processor> Memo<P> {
     }
 
     /// Asks the pipeline whether a very late result of the first instruction holds up the next load.
+    /// One stall must last until the result comes: lesser ones that follow it, such as for a port,
+    /// need not happen when the result is less late.
     fn is_awaited(&self, ids: &[InstructionId]) -> bool {
         const LATE: u32 = Wait::MAX_CYCLES / 2;
         let loads = |id| count_loads(&self.engine.code.instructions[id as usize].semantics);
@@ -271,13 +273,19 @@ impl<P: Processor> Memo<P> {
         late.data.result = Wait::new(LATE.into(), Cause::SYSTEM);
         let mut elapsed = self.issue(&mut state, ids[0], late, Outcome::default()).aftermath;
         for &id in &ids[1..] {
-            let issue = self.issue(&mut state, id, Events::default(), Outcome::default());
-            if elapsed + issue.delay >= LATE {
-                return true;
+            let (start, mut stall_end) = (elapsed, None);
+            let book = &mut |_, cycles| {
+                elapsed += cycles;
+                stall_end = stall_end.or((cycles > LATE / 2).then_some(elapsed));
+            };
+            let timing = &self.engine.code.instructions[id as usize].timing;
+            let (events, outcome) = Default::default();
+            let issue = self.engine.processor.step(&mut state, timing, events, outcome, book);
+            if let Some(end) = stall_end {
+                return end.min(start + issue.delay) >= LATE;
             } else if loads(id) > 0 {
                 break;
             }
-            elapsed += issue.delay + issue.aftermath;
         }
         false
     }

@@ -1,6 +1,7 @@
-//! The engines name no instruction set: three more families run through both.
+//! Small programs that lean on one seam between the engines and a family.
 
 use crate::lockstep::Lockstep;
+use cyclade_isa_alpha as alpha;
 use cyclade_isa_rvv as rvv;
 use cyclade_jit::Tuning;
 use cyclade_sim_core::{
@@ -81,6 +82,30 @@ fn risc_v_streams_and_scatters_through_small_caches() {
         });
         let [_, dcache, l2] = &profile.caches[..] else { panic!("{:?}", profile.caches) };
         assert!(dcache.misses > 10_000 && l2.misses > 10_000, "{:?}", profile.caches);
+    }
+}
+
+/// It may issue just before the first one's line comes, and is then replayed.
+#[test]
+fn an_alpha_load_may_overwrite_the_result_of_a_miss() {
+    let code: [u32; 7] = [
+        0xa422_0000, // start: ldq $1,0($2)
+        0xa422_0000, // ldq $1,0($2)
+        0x2042_0020, // lda $2,32($2)
+        0x4444_0002, // and $2,$4,$2
+        0x4060_3523, // subq $3,1,$3
+        0xf47f_fffa, // bne $3,start
+        0x0000_0083, // callsys
+    ];
+    for latency in ["1", "2", "3", "8"] {
+        let file = ProcessorFile::parse(alpha::PROCESSOR_FILES[0], "").unwrap();
+        let mut parameters = Parameters(file.parameters);
+        parameters.set("scache.latency", latency).unwrap();
+        let processor = alpha::Alpha::new(&parameters).unwrap();
+        run(processor, code.map(u32::to_le_bytes).as_flattened(), |machine| {
+            machine.registers()[alpha::registers::integer(3)] = 2000;
+            machine.registers()[alpha::registers::integer(4)] = 0x3fff;
+        });
     }
 }
 
