@@ -9,10 +9,14 @@ use fastrand::Rng;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use std::ops::Range;
 
+fn draws_new_seeds() -> bool {
+    std::env::var_os("PROPTEST_CASES").is_some()
+}
+
 /// Checks a property on fixed seeds, or on as many new ones as `PROPTEST_CASES` asks for.
 pub fn for_seeds(check: impl Fn(u64)) {
     let config = Config { failure_persistence: None, max_shrink_iters: 0, ..Config::default() };
-    let mut runner = if std::env::var_os("PROPTEST_CASES").is_some() {
+    let mut runner = if draws_new_seeds() {
         TestRunner::new(config)
     } else {
         let fixed = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
@@ -23,6 +27,11 @@ pub fn for_seeds(check: impl Fn(u64)) {
         Ok(())
     });
     outcome.unwrap();
+}
+
+/// Compiles a small program almost at once.
+pub fn eager_tuning() -> Tuning {
+    Tuning { warm_runs: 1, hot_runs: 3, stress: Some(1), ..Tuning::default() }
 }
 
 /// Forces compilation, eviction and flushes at seeded points.
@@ -123,6 +132,13 @@ impl<P: Processor + Clone> Lockstep<P> {
         assert_eq!((traced.pc, before + u64::from(booked)), (pc, after));
         assert!((before..=after).contains(&traced.issued));
         Stop::Deadline
+    }
+
+    /// Whether compiled code ran, as it must for each fixed seed. A rare new one never gets hot.
+    pub fn check_compiled(&self) -> bool {
+        let has_run = self.fast.activity().compiled_runs > 0;
+        assert!(has_run || draws_new_seeds(), "no compiled code ran");
+        has_run
     }
 
     /// Compares memory and profiles, and returns the profile.

@@ -1,10 +1,9 @@
 //! The 68881's traps, frames and packed decimal, which QEMU lacks, on every engine.
 
-use crate::lockstep::Lockstep;
+use crate::lockstep::{Lockstep, eager_tuning};
 use cyclade_isa_m68k::float::{self, State};
 use cyclade_isa_m68k::registers::{address, data, set_status};
 use cyclade_isa_m68k::{M68k, PROCESSOR_FILES, traps};
-use cyclade_jit::Tuning;
 use cyclade_sim_core::{
     Arithmetic, Deadline, Machine, Parameters, Permissions, ProcessorFile, Slot, Stop, Trap,
 };
@@ -25,7 +24,7 @@ fn run(model: &str, code: &[&[u16]], values: &[u64]) -> Run {
     let file = ProcessorFile::parse(PROCESSOR_FILES[0], "").unwrap();
     let mut parameters = Parameters(file.parameters);
     parameters.set("fpu.model", model).unwrap();
-    let tuning = Tuning { warm_runs: 1, hot_runs: 3, stress: Some(1), ..Tuning::default() };
+    let tuning = eager_tuning();
     let mut engines = Lockstep::new(&M68k::new(&parameters).unwrap(), tuning);
     let code: Vec<u8> =
         code.concat().into_iter().chain([0x4e40]).flat_map(u16::to_be_bytes).collect();

@@ -90,7 +90,7 @@ fn handle(machine: &mut dyn Machine, trap: Trap, pc: u64, patches: &[usize], mut
     }
 }
 
-fn check(seed: u64) -> (Activity, Profile) {
+fn check(seed: u64) -> Option<(Activity, Profile)> {
     let mut random = Rng::with_seed(seed);
     let tuning = stress_tuning(&mut random, seed);
     let mut engines = Lockstep::new(&processor(&mut random), tuning);
@@ -107,18 +107,14 @@ fn check(seed: u64) -> (Activity, Profile) {
         }
     }
     let profile = engines.finish(&[CODE, DATA]);
-    (engines.fast.activity(), profile)
+    engines.check_compiled().then(|| (engines.fast.activity(), profile))
 }
 
 #[test]
 fn both_engines_agree_on_random_programs() {
     let met = RefCell::new(BTreeSet::new());
     for_seeds(|seed| {
-        let (activity, profile) = check(seed);
-        // A rare program never gets hot, and shows nothing about compiled code.
-        if activity.compiled_runs == 0 {
-            return;
-        }
+        let Some((activity, profile)) = check(seed) else { return };
         let causes = profile.samples.iter().flat_map(|sample| &sample.tally.cycles);
         let mut met = met.borrow_mut();
         met.extend(causes.map(|(cause, _)| profile.causes[usize::from(cause.0)].key));

@@ -81,8 +81,7 @@ fn check(seed: u64) -> BTreeSet<&'static str> {
     let profile = engines.finish(&[CODE, DATA]);
     let rewritten = profile.samples.windows(2).any(|pair| pair[0].pc == pair[1].pc);
     met.extend(rewritten.then_some("rewrite"));
-    // A rare program never gets hot, and shows nothing about compiled code.
-    if engines.fast.activity().compiled_runs > 0 { met } else { BTreeSet::new() }
+    if engines.check_compiled() { met } else { BTreeSet::new() }
 }
 
 #[test]

@@ -1,9 +1,8 @@
 //! Compiled code computes what the interpreter does, for random RISC-V arithmetic on edge values.
 
-use crate::lockstep::Lockstep;
+use crate::lockstep::{Lockstep, eager_tuning};
 use cyclade_isa_rvv::registers::{FFLAGS, FS, MSTATUS, float, integer};
 use cyclade_isa_rvv::{PROCESSOR_FILES, RiscV, Xlen};
-use cyclade_jit::Tuning;
 use cyclade_sim_core::ir::{Builder, Op};
 use cyclade_sim_core::{
     Deadline, Fetcher, Memory, Parameters, Permissions, Processor, ProcessorFile, Stop, Trap,
@@ -52,7 +51,7 @@ fn check(xlen: Xlen) {
         let body = (0..BODY_WORDS).map(|_| instruction(&processor, &mut scratch, rng));
         code.extend(body.chain([ECALL]).flat_map(u32::to_le_bytes));
     }
-    let tuning = Tuning { warm_runs: 1, hot_runs: 3, stress: Some(1), ..Tuning::default() };
+    let tuning = eager_tuning();
     let mut engines = Lockstep::new(&processor, tuning);
     engines.each(|machine| {
         machine.memory().map(CODE, Permissions::all()).unwrap();

@@ -1,9 +1,8 @@
 //! Small programs that lean on one seam between the engines and a family.
 
-use crate::lockstep::Lockstep;
+use crate::lockstep::{Lockstep, eager_tuning};
 use cyclade_isa_alpha as alpha;
 use cyclade_isa_rvv as rvv;
-use cyclade_jit::Tuning;
 use cyclade_sim_core::{
     Deadline, Machine, Parameters, Permissions, Processor, ProcessorFile, Profile, Stop, Trap,
 };
@@ -16,10 +15,7 @@ fn run<P: Processor + Clone>(
     code: &[u8],
     prepare: impl Fn(&mut dyn Machine),
 ) -> (Lockstep<P>, Profile) {
-    let mut engines = Lockstep::new(
-        &processor,
-        Tuning { warm_runs: 1, hot_runs: 3, stress: Some(1), ..Tuning::default() },
-    );
+    let mut engines = Lockstep::new(&processor, eager_tuning());
     engines.each(|machine| {
         machine.memory().map(MEMORY, Permissions::all()).unwrap();
         machine.memory().patch(0, code).unwrap();

@@ -1,6 +1,6 @@
 //! The engines agree on SPU programs: random ones, one that rewrites itself, and the speed programs.
 
-use crate::lockstep::{Lockstep, for_seeds, stress_tuning};
+use crate::lockstep::{Lockstep, eager_tuning, for_seeds, stress_tuning};
 use crate::spu_programs::{START, encode, image};
 use cyclade_isa_spu::encoding::Row;
 use cyclade_isa_spu::registers::{SIGN, STACK_LIMIT, set_words, words};
@@ -67,7 +67,7 @@ fn check(seed: u64) -> Vec<&'static str> {
         }
     }
     let profile = engines.finish(&[MEMORY]);
-    if engines.fast.activity().compiled_runs == 0 {
+    if !engines.check_compiled() {
         return Vec::new();
     }
     let hot = profile.samples.iter().filter(|sample| sample.tally.executions > 50);
@@ -104,7 +104,7 @@ fn an_spu_loop_rewrites_its_own_immediate() {
         encode("brnz", &[1, -32]),
         encode("stop", &[]),
     ];
-    let tuning = Tuning { warm_runs: 1, hot_runs: 3, stress: Some(1), ..Tuning::default() };
+    let tuning = eager_tuning();
     let mut engines = start(&[], tuning, code.map(u32::to_be_bytes).as_flattened(), 0);
     let stop = engines.run(Deadline { instructions: 1 << 20, ..Deadline::NEVER });
     assert_eq!(stop, Stop::Trap { trap: Trap::Software(traps::STOP), pc: 52 });
@@ -121,7 +121,7 @@ fn compiled_code_traps_when_the_stack_pointer_passes_its_limit() {
     const LIMIT: u32 = 0x1000;
     for descent in [encode("ai", &[1, 1, -16]), encode("a", &[1, 1, 2]), encode("sf", &[1, 3, 1])] {
         let code = [encode("il", &[2, -16]), encode("il", &[3, 16]), descent, encode("br", &[-4])];
-        let tuning = Tuning { warm_runs: 1, hot_runs: 3, stress: Some(1), ..Tuning::default() };
+        let tuning = eager_tuning();
         let mut engines = start(&[], tuning, code.map(u32::to_be_bytes).as_flattened(), 0);
         engines.each(|machine| {
             set_words(machine.registers(), 1, [0x3_0000; 4]);

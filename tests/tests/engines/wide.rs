@@ -1,7 +1,6 @@
 //! Compiled code computes what each wide operator's definition says.
 
-use crate::lockstep::Lockstep;
-use cyclade_jit::Tuning;
+use crate::lockstep::{Lockstep, eager_tuning};
 use cyclade_sim_core::ir::{Builder, Lanes, Lanewise, Shift, Value, Wide, WideHelper};
 use cyclade_sim_core::{
     Cause, CauseName, Deadline, Events, Fetcher, Issue, MemoryFault, Outcome, Permissions,
@@ -178,7 +177,7 @@ fn operand(random: &mut Rng) -> u128 {
 #[test]
 fn compiled_wide_operations_follow_their_definitions() {
     let random = &mut Rng::with_seed(1);
-    let tuning = Tuning { warm_runs: 1, hot_runs: 3, stress: Some(1), ..Tuning::default() };
+    let tuning = eager_tuning();
     let mut engines = Lockstep::new(&Cases(Rc::new(cases(random))), tuning);
     engines.each(|machine| machine.memory().map(0..0x1_0000, Permissions::all()).unwrap());
     for _ in 0..1500 {
